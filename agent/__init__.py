@@ -1,0 +1,4 @@
+from .answer import Answer
+from .conversation import Conversation
+
+__all__ = ["Answer", "Conversation"]

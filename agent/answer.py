@@ -1,0 +1,38 @@
+"""What a turn gives back."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+Status = Literal["answered", "needs_input", "declined", "error"]
+Value = bool | int | float | str | list[str] | None
+
+
+class Result(BaseModel):
+    value: Value = None
+    unit: str = ""
+    text: str
+
+
+class Step(BaseModel):
+    """One tool call, for people to inspect."""
+
+    tool: str
+    arguments: dict[str, str]
+    outcome: str
+
+
+class Answer(BaseModel):
+    status: Status
+    value: Value = None
+    """The first result's."""
+    unit: str = ""
+    text: str
+    """The results, then the doubts and assumptions that bear on them."""
+    results: list[Result] = []
+    doubts: list[str] = []
+    assumptions: list[str] = []
+    parts: list[str] = []
+    """With `nets`, what to highlight."""
+    nets: list[str] = []
+    steps: list[Step] = []

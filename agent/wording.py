@@ -1,0 +1,51 @@
+"""Word an answer: the result first, then only the doubts and assumptions that bear on it."""
+
+from ..tools.circuit import Circuit, Doubt
+from .answer import Answer, Result, Status, Step
+from .targets import description
+from .toolbox import Finding
+
+_MOST_SHOWN = 6
+
+
+def _bears_on(doubt: Doubt, finding: Finding) -> bool:
+    about_these = not doubt.parts or not set(doubt.parts).isdisjoint(finding.parts)
+    return (doubt.about in finding.rests_on and not finding.local) or (
+        about_these and doubt.about in (*finding.rests_on, *("name",) * bool(finding.assumptions))
+    )
+
+
+def _paragraph(heading: str, lines: list[str]) -> list[str]:
+    rest = len(lines) - _MOST_SHOWN
+    return [" ".join([heading, *lines[:_MOST_SHOWN], *[f"({rest} more.)"] * (rest > 0)])] if lines else []
+
+
+def word_answer(
+    circuit: Circuit | None, findings: list[Finding], steps: list[Step], stop: tuple[Status, str] | None
+) -> Answer:
+    """`stop` is why the turn ended early, if it did."""
+    doubts = [d.message for d in circuit.doubts if any(_bears_on(d, f) for f in findings)] if circuit else []
+    assumptions = list(dict.fromkeys(line for finding in findings for line in finding.assumptions))
+    parts = list(dict.fromkeys(name for finding in findings for name in finding.parts))
+    made_up_names = [
+        f"{part.name} is {description(circuit, part)}."
+        for part in map(circuit.by_name.__getitem__, parts[:50])
+        if part.box and part.name != part.label
+    ] if circuit else []  # fmt: skip
+    paragraphs = [finding.text for finding in findings] + ([stop[1]] if stop else [])
+    paragraphs += _paragraph("The names are mine:", made_up_names)
+    paragraphs += _paragraph("Check:", doubts) + _paragraph("Assumed:", assumptions)
+    results = [Result(value=f.value, unit=f.unit, text=f.text) for f in findings if not f.edited]
+    first = results[0] if results and not stop else Result(text="")
+    return Answer(
+        status=stop[0] if stop else "answered",
+        value=first.value,
+        unit=first.unit,
+        text="\n\n".join(paragraphs),
+        results=results,
+        doubts=doubts,
+        assumptions=assumptions,
+        parts=parts,
+        nets=list(dict.fromkeys(net for finding in findings for net in finding.nets)),
+        steps=steps,
+    )

@@ -1,0 +1,105 @@
+"""Random labels of the sorts found on schematics, in `lettering`'s markup."""
+
+import string
+from random import Random
+
+_UNITS = {
+    "R": ("Ω", "Ω", "Ω", "kΩ", "kΩ", "k", "k", "K", "KΩ", "MΩ", "M", "", "R", "meg", "mΩ", "ohm"),
+    "C": ("µF", "µF", "uF", "nF", "pF", "F", "mF", "u", "n", "p", "µ"),
+    "L": ("H", "mH", "mH", "µH", "uH", "nH", "m"),
+    "V": ("V", "V", "V", "V", "v", "mV", "kV", "Vdc", "Vpk", "Vrms"),
+    "I": ("A", "A", "mA", "mA", "µA", "uA"),
+}
+_MODELS = {
+    "Q": "2N3904 2N3906 2N2222 2N2222A BC547 BC548B BC557 TIP31 NPN PNP 2SC1815 BD139 β=100",
+    "M": "IRF540 2N7000 BS170 NMOS PMOS IRFZ44N 10/1 W/L",
+    "D": "1N4148 1N4007 1N4001 LED 1N4733A 5V1 BAT54 1N5819",
+    "U": "LM741 LM358 TL072 NE555 7805 LM317 74HC00 OP07 uA741 555",
+}
+_SUBSCRIPTS = "L S C E B D G F f s in out x o a b 0 1 2 eq REF B1 B2 E1 C1 C2 ss SS bias TH sig π p n"
+_NETS = (
+    "V_CC V_DD V_SS V_EE VCC VDD VSS Vcc Vdd GND V_in V_out Vin Vout v_o v_i V_o V_b V_B1 V_b2 V_REF IN OUT"
+    " +5V +12V -12V +9V +15V -15V +3.3V +V_CC -V_EE -V_SS a b c d A B C D X Y CLK V_in+ V_in- Output Input"
+)
+_WORDS = (
+    "Figure Fig. circuit amplifier stage input output load bias the of and with Example Problem voltage"
+    " current source resistor Resistor Capacitor Inductor Switch Battery Diode supply DC AC gain filter sine"
+    " square mirror (a) (b) (c) Find equivalent lamp Motor t=0 t=0s t>0 t<0 1kHz 50Hz 60Hz 0° ~220V .tran ω"
+)
+
+
+def number(chance: Random) -> str:
+    roll = chance.random()
+    if roll < 0.3:
+        return str(chance.randint(1, 9))
+    if roll < 0.6:
+        return str(chance.randint(10, 99))
+    if roll < 0.8:
+        return chance.choice(("10", "12", "15", "22", "33", "47", "56", "68", "82", "50")) + "0" * chance.choice(
+            (0, 1, 1, 2)
+        )
+    if roll < 0.83:
+        return str(chance.randint(100, 999))
+    whole = chance.choice(("0", str(chance.randint(1, 9)), str(chance.randint(1, 40))))
+    return whole + chance.choice(".........,") + chance.choice(("", "", "", "0", "2")) + str(chance.randint(1, 9))
+
+
+def designator(letter: str, chance: Random) -> str:
+    roll = chance.random()
+    if letter in "VI" and roll < 0.3:
+        return f"{letter.lower()}_{chance.choice('123456sx')}" + chance.choice(("", "(t)"))
+    if roll > 0.93:
+        return letter
+    index = chance.choice(_SUBSCRIPTS.split()) if roll > 0.7 else chance.randint(1, chance.choice((4, 9, 30)))
+    return f"{letter}{chance.choice(('', '_'))}{index}"
+
+
+def value(letter: str, chance: Random) -> str:
+    if letter not in _UNITS:
+        return chance.choice(_MODELS.get(letter, _WORDS).split())
+    roll, gap = chance.random(), chance.choice(("", "'"))
+    if letter in "VI" and roll < 0.2:
+        unit, amount, angle = _UNITS[letter][0], number(chance), chance.randint(0, 90)
+        wave, rate = chance.choice(("sin", "cos")), chance.choice((number(chance), "", "ω"))
+        return chance.choice(
+            (
+                f"{amount}{gap}{wave}({rate}t){gap}{unit}",
+                f"{amount}{wave}({rate}t{chance.choice('+-')}{angle}°){unit}",
+                f"{amount}∠{chance.choice(('', '-'))}{angle}°{gap}{unit}",
+                f"{amount}{chance.choice('iIvV')}_{chance.choice('xo12')}",
+                f"-{amount}{gap}{unit}",
+            )
+        )
+    if letter in "RC" and roll < 0.05:
+        return f"{chance.randint(1, 9)}{chance.choice('kkRM' if letter == 'R' else 'nu')}{chance.randint(1, 9)}"
+    if letter in "CL" and roll > 0.95:
+        return f"{'-' * (letter == 'C')}j{number(chance)}{gap}Ω"
+    return number(chance) + gap + chance.choice(_UNITS[letter])
+
+
+def part_lines(letter: str, chance: Random) -> list[str]:
+    name, amount, roll = designator(letter, chance), value(letter, chance), chance.random()
+    if roll < 0.1:
+        return [name + chance.choice(("=", "'='", "'='", " ")) + amount]
+    return [name] if roll < 0.4 else [amount] if roll < 0.65 else [name, amount]
+
+
+def net_name(chance: Random) -> str:
+    return chance.choice(_NETS.split())
+
+
+def prose(chance: Random, most_words: int) -> str:
+    return " ".join(chance.choices(_WORDS.split(), k=chance.randint(1, most_words)))
+
+
+def any_label(chance: Random) -> str:
+    roll = chance.random()
+    if roll < 0.76:
+        return chance.choice(part_lines(chance.choice("RRRRRRCCLVVVIIQMMDU"), chance))
+    if roll < 0.86:
+        return net_name(chance)
+    if roll < 0.92:
+        return prose(chance, 2)
+    if roll < 0.935:
+        return chance.choice("+-")
+    return "".join(chance.choices(string.ascii_letters + string.digits + "+-/*:()", k=chance.randint(1, 6)))

@@ -1,0 +1,171 @@
+"""The one Circuit that parser, readers, tools, agent and chat pass around. An edit returns a new one."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from typing import Any, Literal, NamedTuple, Self
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+from ..errors import NotInCircuit
+from .kinds import KINDS
+from .names import is_ground, plain, unused
+
+GROUND = "0"
+Topic = Literal["presence", "kind", "name", "value", "polarity", "wiring"]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False)
+
+    def changed(self, **changes: Any) -> Self:
+        return type(self)(**{name: getattr(self, name) for name in type(self).model_fields} | changes)
+
+
+class Waveform(Frozen):
+    shape: Literal["sin", "pulse", "pwl", "exp"]
+    arguments: tuple[float, ...]
+    """In the order of SPICE's function of that name."""
+
+
+class Control(Frozen):
+    """What a dependent source follows, where it has no `control+` and `control-` pins."""
+
+    current_through: str
+    """A part's name. The current is positive from its first pin to its second."""
+
+
+class Part(Frozen):
+    name: str
+    label: str | None = None
+    kind: str
+    value: float | None = None
+    """In SI units; a dependent source's gain."""
+    text: str | None = None
+    pins: dict[str, str]
+    box: tuple[int, int, int, int] | None = None
+    pin_points: dict[str, tuple[int, int]] = {}
+    model: str | None = None
+    model_parameters: dict[str, float] | None = None
+    """A netlist's own `.model`, by SPICE's lower-case names."""
+    parameters: dict[str, float] = {}
+    """This part's own: w, l, ic, ac, beta, position, closed and the like."""
+    waveform: Waveform | None = None
+    control: Control | None = None
+
+    @model_validator(mode="after")
+    def _has_the_pins_of_its_kind(self) -> Self:
+        kind = KINDS.get(self.kind)
+        if kind is None:
+            raise ValueError(f"{self.name} has the unknown kind {self.kind!r}")
+        if kind.pins and self.pins.keys() - set(kind.optional_pins) != set(kind.pins):
+            raise ValueError(f"{self.name} needs the pins {', '.join(kind.pins)}")
+        return self
+
+    @property
+    def family(self) -> str:
+        return KINDS[self.kind].family
+
+    @property
+    def stands_for_opamp(self) -> bool:
+        """Netlists often write an op-amp as an E source of very high gain."""
+        return self.kind == "dependent_voltage_source" and len(self.pins) == 4 and (self.value or 0) >= 1e4
+
+    def is_of(self, kinds: Collection[str]) -> bool:
+        """A family's name stands for all its kinds."""
+        return self.kind in kinds or self.family in kinds or (self.stands_for_opamp and "opamp" in kinds)
+
+    @property
+    def pin_order(self) -> list[str]:
+        kind = KINDS[self.kind]
+        return [pin for pin in kind.pins + kind.optional_pins if pin in self.pins] or list(self.pins)
+
+    @property
+    def nets(self) -> list[str]:
+        return [self.pins[pin] for pin in self.pin_order]
+
+
+class Doubt(Frozen):
+    message: str
+    parts: tuple[str, ...] = ()
+    about: Topic = "wiring"
+
+
+class Pin(NamedTuple):
+    part: str
+    name: str
+
+
+class Circuit(Frozen):
+    format: Literal[1] = 1
+    source: str = ""
+    parts: tuple[Part, ...]
+    doubts: tuple[Doubt, ...] = ()
+    rails: dict[str, float] = {}
+    """Volts, for the nets that a label such as +12V supplies."""
+    net_labels: dict[str, str] = {}
+    """From each written label to its net."""
+    wires: dict[str, list[list[tuple[int, int]]]] = {}
+    """Each net's paths on the picture."""
+    notes: tuple[str, ...] = ()
+    """What a reader left out or wants to point out."""
+
+    @model_validator(mode="after")
+    def _has_unique_names(self) -> Self:
+        repeated = [name for name, uses in Counter(part.name for part in self.parts).items() if uses > 1]
+        if repeated:
+            raise ValueError(f"more than one part is named {repeated[0]}")
+        return self
+
+    @cached_property
+    def by_name(self) -> dict[str, Part]:
+        return {part.name: part for part in self.parts}
+
+    @cached_property
+    def nets(self) -> dict[str, list[Pin]]:
+        pins = defaultdict(list)
+        for part in self.parts:
+            for pin, net in part.pins.items():
+                pins[net].append(Pin(part.name, pin))
+        return dict(pins)
+
+    def with_value(self, name: str, value: float) -> "Circuit":
+        """Set a part's value, which settles any doubt about it."""
+        doubts = [doubt for doubt in self.doubts if (doubt.about, doubt.parts) != ("value", (name,))]
+        return self.with_part(self.by_name[name].changed(value=value, text=None)).changed(doubts=doubts)
+
+    def with_rail(self, net: str, volts: float) -> "Circuit":
+        return self.changed(rails=self.rails | {net: volts})
+
+    def with_parameters(self, name: str, **parameters: float) -> "Circuit":
+        part = self.part(name)
+        return self.with_part(part.changed(parameters=part.parameters | parameters))
+
+    def with_part(self, new: Part) -> "Circuit":
+        """Replace the part of that name, or add it."""
+        return self.changed(parts=tuple((self.by_name | {new.name: new}).values()))
+
+    def with_added(self, kind: str, nets: Sequence[str], value: float | None, **parameters: float) -> "Circuit":
+        """Add a part with a free name, as the last of `parts`."""
+        name = unused(KINDS[kind].prefix, set(map(plain, self.by_name)))
+        pins = dict(zip(KINDS[kind].pins, nets, strict=True))
+        return self.with_part(Part(name=name, kind=kind, value=value, pins=pins, parameters=parameters))
+
+    def part(self, name: str) -> Part:
+        """By a name in any case or spelling."""
+        found = self.by_name.get(name) or next((p for p in self.parts if plain(p.name) == plain(name)), None)
+        if found is None:
+            raise NotInCircuit(f"This circuit has no part named {name}.")
+        return found
+
+    def net(self, name: str) -> str:
+        """By its name or a label on it, in any case or spelling."""
+        if name in self.nets or is_ground(name):
+            return name if name in self.nets else GROUND
+        known = {plain(label): net for label, net in ({n: n for n in self.nets} | self.net_labels).items()}
+        if plain(name) not in known:
+            raise NotInCircuit(f"This circuit has no net named {name}.")
+        return known[plain(name)]
+
+    def without(self, *names: str) -> "Circuit":
+        return self.changed(parts=tuple(part for part in self.parts if part.name not in names))

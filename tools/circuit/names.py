@@ -1,0 +1,34 @@
+"""How written names compare, and which of them name supplies."""
+
+import re
+from collections.abc import Container, Iterable
+from itertools import count
+
+from .values import normalised
+
+_GROUND = re.compile(r"0|gnd|ground")
+_SUPPLY = re.compile(r"[+-]?v(dd|ss|cc|ee|bat)\w*|[+-]v\w?|[+-]?\d[\d.]*v\d*")
+
+
+def plain(name: str) -> str:
+    """`V_out`, `vout` and `Vout(t)` are one name; `V+` and `V-` are two."""
+    return re.sub(r"\(t\)|[\s_{}$]", "", normalised(name)).lower()
+
+
+def is_ground(name: str) -> bool:
+    return bool(_GROUND.fullmatch(plain(name)))
+
+
+def is_supply(name: str) -> bool:
+    return bool(_SUPPLY.fullmatch(plain(name)))
+
+
+def unused(prefix: str, taken: Container[str], start: int = 1) -> str:
+    """The first numbered name whose plain form is not taken."""
+    return next(name for n in count(start) if plain(name := f"{prefix}{n}") not in taken)
+
+
+def listed(names: Iterable[str], last: str = "and") -> str:
+    """R1, R2 and C1"""
+    *most, final = list(names) or ["nothing"]
+    return f"{', '.join(most)} {last} {final}" if most else final

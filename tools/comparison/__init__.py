@@ -1,0 +1,3 @@
+from .report import Diff, Difference, diff
+
+__all__ = ["Diff", "Difference", "diff"]

@@ -1,0 +1,203 @@
+"""Say how two circuits differ, in as few circuit terms as will do.
+
+Order, net names and the swap of symmetric pins do not count. Parts pair by their written names, unless
+pairing them by structure explains the two circuits with fewer differences.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from random import Random
+from typing import Literal
+
+import numpy as np
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+
+from ..circuit import GROUND, KINDS, Circuit, Part
+from ..circuit.model import Frozen
+from ..circuit.names import listed, plain
+from ..circuit.values import engineering
+from .exact import exact_pairing
+from .growth import Growth
+from .sides import Pairing, Side, sides
+
+_EFFORT = 3000  # parts, summed over retries: small circuits get many, large ones none
+Change = Literal["added", "removed", "kind", "value", "reversed", "pin_moved", "ground", "rail"]
+
+
+class Difference(Frozen):
+    change: Change
+    first: str | None = None
+    """The part's name in the first circuit."""
+    second: str | None = None
+    message: str
+
+
+class Diff(Frozen):
+    differences: tuple[Difference, ...]
+    pairs: dict[str, str]
+    """From the first circuit's part names to the second's."""
+
+    @property
+    def same(self) -> bool:
+        return not self.differences
+
+
+def _net_map(first: Side, second: Side, pairing: Pairing) -> dict[str, str]:
+    """The pairing of nets that leaves the most pins in place."""
+    votes: dict[tuple[str, str], float] = {(GROUND, GROUND): 1.1} if first.ground else {}
+    for a, b in pairing.items():
+        as_written = {(x, y) for role, x in first.pins[a] for other, y in second.pins[b] if role == other}
+        either_way = len(first.pins[a]) == 2 or not as_written  # a two-pin part may have been turned round
+        for nets in {(x, y) for _, x in first.pins[a] for _, y in second.pins[b]} if either_way else as_written:
+            votes[nets] = votes.get(nets, 0.001 * (nets[0] == nets[1])) + (1 if nets in as_written else 0.6)
+    mine, theirs = ({net: i for i, net in enumerate(side.on_net)} for side in (first, second))
+    unpaired = np.arange(len(mine))  # a column of its own for each row, so that a full matching exists
+    rows = np.concatenate([[mine[a] for a, _ in votes], unpaired]).astype(np.int32)
+    columns = np.concatenate([[theirs[b] for _, b in votes], unpaired + len(theirs)]).astype(np.int32)
+    weights = np.concatenate([np.round(1000 * np.array(list(votes.values()))), 0 * unpaired]) + 1
+    table = csr_array((weights, (rows, columns)), shape=(len(mine), len(theirs) + len(mine)))
+    names, others = list(mine), list(theirs)
+    matched = zip(*min_weight_full_bipartite_matching(table, maximize=True), strict=True)
+    return {names[row]: others[column] for row, column in matched if column < len(others)}
+
+
+def _shown_value(part: Part) -> str:
+    if part.value is not None:
+        return engineering(part.value, KINDS[part.kind].unit, 9)
+    return part.text or "no value"
+
+
+def _value_change(a: Part, b: Part) -> tuple[str, str] | None:
+    """Models, waveforms and parameters count only where both sides give them."""
+    if (a.value and f"{a.value:.9g}") != (b.value and f"{b.value:.9g}"):
+        return _shown_value(a), _shown_value(b)
+    if a.waveform and b.waveform and a.waveform != b.waveform:
+        first, second = (f"{w.shape}{w.arguments}" for w in (a.waveform, b.waveform))
+        return first, second
+    for mine, theirs in ((a.parameters, b.parameters), (a.model_parameters or {}, b.model_parameters or {})):
+        for key in mine:
+            if theirs.get(key, mine[key]) != mine[key]:
+                return f"{key} = {mine[key]:g}", f"{key} = {theirs[key]:g}"
+    both_own = a.model_parameters is not None and b.model_parameters is not None
+    return (a.model, b.model) if a.model and b.model and plain(a.model) != plain(b.model) and not both_own else None
+
+
+def _place(side: Side, net: str, part: int) -> str:
+    others = list(dict.fromkeys(side.parts[p].name for _, p in side.on_net[net][:4] if p != part))[:3]
+    return "ground" if net == GROUND else f"net {net} (with {listed(others)})"
+
+
+def _wiring_changes(first: Side, second: Side, a: int, b: int, nets: dict[str, str]) -> Iterator[tuple[Change, str]]:
+    mine, theirs = [(role, nets.get(net, "")) for role, net in first.pins[a]], list(second.pins[b])
+    if Counter(role for role, _ in mine) != Counter(role for role, _ in theirs) and len(mine) == len(theirs):
+        mine, theirs = ([("", net) for _, net in pins] for pins in (mine, theirs))  # one side marks no polarity
+    moved = []
+    for pin, wiring in zip(first.parts[a].pin_order, mine, strict=True):
+        if wiring in theirs:
+            theirs.remove(wiring)
+        else:
+            moved.append((pin, *wiring))
+    if len(moved) == 2 and Counter(net for _, _, net in moved) == Counter(net for _, net in theirs):
+        yield "reversed", f"has its {moved[0][0]} and {moved[1][0]} pins the other way round in the second"
+        return
+    for pin, role, _ in moved:
+        old = _place(first, first.parts[a].pins[pin], a)
+        new = next((wiring for wiring in theirs if wiring[0] == role), None)
+        if new:
+            theirs.remove(new)
+            end = "one end" if role in ("end", "") else f"its {pin} pin"
+            yield (
+                "pin_moved",
+                f"has {end} on {old} in the first, but on {_place(second, new[1], b)} in the second",
+            )
+
+
+def _part_changes(
+    first: Side, second: Side, a: int, b: int, pairs: dict[str, str], nets: dict[str, str]
+) -> Iterator[tuple[Change, str]]:
+    mine, theirs = first.parts[a], second.parts[b]
+    if first.kinds[a] != second.kinds[b]:
+        yield "kind", f"is {KINDS[mine.kind].noun} in the first, but {KINDS[theirs.kind].noun} in the second"
+    elif values := _value_change(mine, theirs):
+        yield "value", f"has {values[0]} in the first, but {values[1]} in the second"
+    if mine.control and theirs.control:
+        old, new = mine.control.current_through, theirs.control.current_through
+        if pairs.get(old) != new:
+            yield (
+                "pin_moved",
+                f"follows the current through {old} in the first, but through {new} in the second",
+            )
+    yield from _wiring_changes(first, second, a, b, nets)
+
+
+def _explain(circuits: tuple[Circuit, Circuit], first: Side, second: Side, pairing: Pairing) -> Diff:
+    nets = _net_map(first, second, pairing)
+    pairs = {first.parts[a].name: second.parts[b].name for a, b in sorted(pairing.items())}
+    found = []
+    for a, b in sorted(pairing.items()):
+        one, other = first.parts[a].name, second.parts[b].name
+        name = one if one == other else f"{one} ({other} in the second)"
+        for change, text in _part_changes(first, second, a, b, pairs, nets):
+            found.append(Difference(change=change, first=one, second=other, message=f"{name} {text}."))
+    partners = set(pairs.values())
+    for part in first.parts:
+        if part.name not in pairs:
+            message = f"{part.name} ({KINDS[part.kind].noun}) is only in the first."
+            found.append(Difference(change="removed", first=part.name, message=message))
+    for part in second.parts:
+        if part.name not in partners:
+            message = f"{part.name} ({KINDS[part.kind].noun}) is only in the second."
+            found.append(Difference(change="added", second=part.name, message=message))
+    if first.ground and nets.get(GROUND) != GROUND:
+        found.append(Difference(change="ground", message="Ground is on another net in the second."))
+    for net, other in nets.items():
+        old, new = circuits[0].rails.get(net), circuits[1].rails.get(other)
+        if old is not None and new is not None and old != new:
+            message = f"The rail {net} is at {old:g} V in the first, but {new:g} V in the second."
+            found.append(Difference(change="rail", message=message))
+    return Diff(differences=tuple(found), pairs=pairs)
+
+
+def _by_label(first: Side, second: Side) -> Pairing:
+    def unique(side: Side) -> dict[str, int]:
+        labels = [plain(part.label or "") for part in side.parts]
+        uses = Counter(labels)
+        return {label: number for number, label in enumerate(labels) if label and uses[label] == 1}
+
+    theirs = unique(second)
+    return {number: theirs[label] for label, number in unique(first).items() if label in theirs}
+
+
+def _pairings(first: Side, second: Side) -> Iterator[tuple[Pairing, int]]:
+    """Pairings to try, each with the number of differences at which to look no further."""
+    named, retries = _by_label(first, second), _EFFORT // (len(first.parts) + len(second.parts) + 10)
+    if len(named) == min(len(first.parts), len(second.parts)):
+        yield named, 0
+    for seed in range(1 + retries // 4 if Counter(first.looks) == Counter(second.looks) else 0):
+        if exact := exact_pairing(first, second, Random(seed)):
+            yield exact, 0
+    if len(named) == min(len(first.parts), len(second.parts)):
+        yield named, 1
+    if len(first.parts) == len(second.parts):  # perhaps only values or kinds differ
+        blind = (replace(side, looks=[None] * len(side.parts)) for side in (first, second))
+        if same_wiring := exact_pairing(*blind, chance=Random(0)):
+            yield same_wiring, 1
+    growth = Growth(first, second)
+    if named:
+        yield growth.grown_from(named), 1
+    for a, b in growth.likely_seeds(1 + retries // 3):
+        yield growth.grown_from({a: b}), 1
+    yield growth.grown_from({}), 1
+
+
+def diff(first: Circuit, second: Circuit) -> Diff:
+    both = sides(first, second)
+    tried: list[tuple[Pairing, Diff]] = []
+    for pairing, good_enough in _pairings(*both):
+        if all(pairing != earlier for earlier, _ in tried):
+            tried.append((pairing, _explain((first, second), *both, pairing)))
+        if any(len(result.differences) <= good_enough for _, result in tried):
+            break
+    return min((result for _, result in tried), key=lambda result: len(result.differences))

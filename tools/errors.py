@@ -1,0 +1,25 @@
+"""The errors that users are meant to see. Each message is one line that names the cause."""
+
+
+class WiresightError(Exception):
+    pass
+
+
+class UnreadableInput(WiresightError):
+    """A file that is missing, damaged, too large, or not a circuit."""
+
+
+class NotInCircuit(WiresightError):
+    """A name that fits no part, pin or net."""
+
+
+class CannotSimulate(WiresightError):
+    """A circuit with no solution, or a simulator that is missing or failed."""
+
+
+class MissingValue(CannotSimulate):
+    """The user can supply what is missing."""
+
+    def __init__(self, message: str, names: list[str]) -> None:
+        super().__init__(message)
+        self.names = names

@@ -1,0 +1,111 @@
+"""Settle which symbols are there and what they are, with the wires and labels as witnesses.
+
+A "capacitor" with a wire on one side only is a ground, and a "battery" labelled 10 Ω is a resistor. Evidence
+only chooses among the kinds that the symbol network finds possible.
+"""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..circuit.kinds import KINDS
+from .arrays import Array
+from .attachment import distance, gap
+from .detection import Sheet, shared_area
+from .grammar import meanings
+from .symbol_kinds import CLASSES
+from .symbols import Symbol
+from .text import Label
+from .tracing import Tracing, trace
+from .views import UNIT
+
+_LIKELY = 0.45
+_POSSIBLE = 0.004
+_PIN_WITHOUT_WIRE, _WIRE_WITHOUT_PIN = 0.03, 0.25
+_WORST_MISFIT, _LABEL_WEIGHT = 1.4, 2.8
+
+
+def _distances(points: Array, others: Array) -> Array:
+    """From each point to the nearest of the others."""
+    steps = np.reshape(points, (-1, 1, 2)) - np.reshape(others, (1, -1, 2))
+    return np.hypot(steps[..., 0], steps[..., 1]).min(axis=1, initial=np.inf)
+
+
+def _wire_evidence(symbol: Symbol, tracing: Tracing, others: list[Symbol]) -> float:
+    pins = np.reshape(
+        [at for pin, at in symbol.pins.items() if pin in KINDS.get(symbol.kind, KINDS["antenna"]).pins],
+        (-1, 2),
+    )
+    if not len(pins):
+        return 1
+    outer_pins = pins + (pins - symbol.mark.centre) / symbol.mark.size.max() * 0.3 * UNIT
+    off_box = tracing.points[gap(symbol.mark, tracing.points) > 0]
+    abutting = np.array([any(gap(other.mark, pin) < 0.25 for other in others) for pin in outer_pins])
+    unwired = (_distances(outer_pins, off_box) > 0.35 * UNIT) & ~abutting
+    tips = [end.points[0] for end in tracing.skeleton.free_ends if len(end.points) > 0.4 * UNIT]
+    touching = np.array([tip for tip in tips if gap(symbol.mark, tip) < 0.1])
+    unexplained = _distances(touching, np.array(list(symbol.pins.values()))) > 0.4 * UNIT
+    return _PIN_WITHOUT_WIRE ** unwired.sum() * _WIRE_WITHOUT_PIN ** unexplained.sum()
+
+
+def _label_evidence(kind: str, labels: list[Label]) -> float:
+    """Values count for more than names, since `i3` or `v1` beside a part may be a marked current or voltage."""
+    fits = [(m, label) for label in labels for m in meanings(label.text, kind)] if kind in KINDS else []
+    by_value = max((label.spellings[label.text] * (_WORST_MISFIT - m.misfit) for m, label in fits if m.text), default=0)
+    by_name = max((_WORST_MISFIT - m.misfit for m, _ in fits if m.name and m.name[0] not in "iv"), default=0)
+    return math.exp(_LABEL_WEIGHT * (max(0, by_value) + 0.4 * max(0, by_name)))
+
+
+def _reconsidered(symbol: Symbol, tracing: Tracing, labels: list[Label]) -> Symbol:
+    options = {kind: symbol.as_kind(kind) for kind in CLASSES[1:] if symbol.chance_of(kind) > _POSSIBLE}
+    if len(options) < 2:
+        return symbol
+    others, chances = [s for s in tracing.symbols if s.mark is not symbol.mark], symbol.chances.copy()
+    weights = np.zeros(len(CLASSES))
+    for kind, option in options.items():
+        weights[CLASSES.index(kind)] = _wire_evidence(option, tracing, others) * _label_evidence(kind, labels)
+    chances[1:] = (chances * weights)[1:] * (1 - chances[0]) / (chances * weights).sum()
+    weighed = replace(symbol, chances=chances)
+    return weighed.as_kind(weighed.likeliest_kind)
+
+
+def _fills_a_gap(symbol: Symbol, tracing: Tracing) -> bool:
+    tips = np.array([end.points[0] for end in tracing.unclaimed_ends if len(end.points) > 0.4 * UNIT])
+    reach = _distances(np.array(list(symbol.pins.values())), tips)
+    return len(reach) > 1 and bool((reach < 0.35 * UNIT).all())
+
+
+def _is_lettering(symbol: Symbol, labels: list[Label]) -> bool:
+    return any(
+        shared_area(symbol.mark.box, label.mark.box) > 0.7
+        and label.mark.size.prod() > 0.35 * symbol.mark.size.prod()
+        and label.spellings[label.text] > 0.5
+        and len(label.text) > 1
+        and label.mark.score > 0.6 * symbol.mark.score
+        for label in labels
+    )
+
+
+def settle(sheet: Sheet, candidates: list[Symbol], labels: list[Label]) -> Tracing:
+    candidates = [symbol for symbol in candidates if not _is_lettering(symbol, labels)]
+    likely = [symbol for symbol in candidates if symbol.presence > _LIKELY]
+    tracing = trace(sheet, likely)
+    found = likely + [s for s in candidates if s.presence <= _LIKELY and _fills_a_gap(s, tracing)]
+    nearby: list[list[Label]] = [[] for _ in found]
+    for label in labels if found else []:
+        reach = [distance(label.mark, symbol.mark) for symbol in found]
+        if min(reach) < 1:
+            nearby[int(np.argmin(reach))].append(label)
+    settled = [_reconsidered(symbol, tracing, near) for symbol, near in zip(found, nearby, strict=True)]
+    if [symbol.kind for symbol in settled] == [symbol.kind for symbol in likely]:
+        tracing.symbols = [replace(old, chances=new.chances) for old, new in zip(tracing.symbols, settled, strict=True)]
+    else:
+        tracing = trace(sheet, settled)
+    loose = [number for number, _ in tracing.loose_pins]
+    wired = [
+        symbol
+        for number, symbol in enumerate(settled)
+        if loose.count(number) < len(tracing.symbols[number].pins) and (number not in loose or symbol.presence > 0.7)
+    ]
+    return trace(sheet, wired) if len(wired) < len(settled) else tracing

@@ -1,0 +1,50 @@
+"""Read a picture as a Circuit: ink, marks, symbols, nets, labels, doubts."""
+
+from pathlib import Path
+
+from ..circuit import Circuit
+from ..errors import UnreadableInput
+from .assembly import assemble, join_labelled_nets, part_names
+from .attachment import attach
+from .detection import detect
+from .doubts import find_doubts
+from .hypotheses import settle
+from .ink import ink_of
+from .picture import Picture, open_picture
+from .symbols import classify
+from .text import read_labels
+from .tracing import Tracing
+
+_SURE = 0.8
+
+
+def _is_a_circuit(tracing: Tracing) -> bool:
+    loose = {number for number, _ in tracing.loose_pins}
+    sure = [
+        symbol
+        for number, symbol in enumerate(tracing.symbols)
+        if symbol.presence > _SURE and number not in loose and symbol.kind != "ground"
+    ]
+    return len(sure) > 0.3 * len(tracing.symbols)
+
+
+def read_picture(picture: Picture, name: str = "The picture") -> Circuit:
+    sheet = detect(ink_of(picture.rgb))
+    candidates = classify(sheet) if sheet else []
+    nothing = UnreadableInput(f"{name} does not show a circuit schematic that I can make out.")
+    if not sheet or sum(symbol.presence > _SURE for symbol in candidates) <= 0.15 * len(candidates):
+        raise nothing
+    labels = read_labels(sheet, [symbol.mark for symbol in candidates if symbol.presence > _SURE])
+    tracing = settle(sheet, candidates, labels)
+    if not _is_a_circuit(tracing):
+        raise nothing
+    attachment = attach(sheet, tracing, labels)
+    join_labelled_nets(tracing, attachment)
+    names = part_names(tracing, attachment)
+    left_out = [symbol for symbol in candidates if all(symbol.mark is not kept.mark for kept in tracing.symbols)]
+    doubts = find_doubts(sheet, tracing, attachment, names, left_out)
+    return assemble(sheet, tracing, attachment, names, picture.zoom).changed(doubts=doubts)
+
+
+def parse_picture(path: Path) -> Circuit:
+    return read_picture(open_picture(path), path.name)

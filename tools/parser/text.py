@@ -1,0 +1,119 @@
+"""Read each label, keeping its few likeliest spellings so that a part's kind can choose among them."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import softmax
+
+from ... import weights
+from .arrays import Array
+from .detection import Mark, Sheet
+from .label_boxes import label_boxes
+from .views import ALPHABET, TURNED, text_view
+
+_BEAM = 10
+_WIDTH_STEP = 32
+_UNIT = re.compile(r"[kKmµunpM]?[ΩFHVA]\.?|[kK]")
+
+
+@dataclass(frozen=True)
+class Label:
+    mark: Mark
+    spellings: dict[str, float]
+    """Each with its chance, likeliest first."""
+
+    @property
+    def text(self) -> str:
+        return next(iter(self.spellings))
+
+
+def spellings(frames: Array) -> dict[str, float]:
+    """CTC beam search over (frames, classes) chances."""
+    beam = {("", 0): 1.0}
+    for frame in frames:
+        codes = np.nonzero(frame > 0.002)[0]
+        grown: dict[tuple[str, int], float] = defaultdict(float)
+        for code, chance in zip(codes.tolist(), frame[codes].tolist(), strict=True):
+            for (text, last), so_far in beam.items():
+                grown[text if code in (0, last) else text + ALPHABET[code - 1], code] += so_far * chance
+        beam = dict(sorted(grown.items(), key=lambda item: -item[1])[: 2 * _BEAM])
+    totals: dict[str, float] = defaultdict(float)
+    for (text, _), chance in beam.items():
+        totals[text.strip()] += chance
+    return dict(sorted(totals.items(), key=lambda item: -item[1])[:_BEAM])
+
+
+def read_views(views: list[Array]) -> list[dict[str, float]]:
+    by_width = defaultdict(list)
+    for index, view in enumerate(views):
+        by_width[-(-view.shape[1] // _WIDTH_STEP) * _WIDTH_STEP].append(index)
+    found = {}
+    for width, indices in by_width.items():
+        batch = np.stack([np.pad(views[i], ((0, 0), (0, width - views[i].shape[1]))) for i in indices])
+        found |= zip(indices, map(spellings, softmax(weights.run("text", batch)[0], axis=2)), strict=True)
+    return [found[index] for index in range(len(views))]
+
+
+def _legibility(found: dict[str, float]) -> float:
+    text, chance = next(iter(found.items()))
+    return 0 if TURNED in text else chance * min(len(text), 3) ** 0.5
+
+
+def _read(sheet: Sheet, marks: list[Mark]) -> list[dict[str, float]]:
+    """Each box the way up that reads best."""
+    boxes = [sheet.on_ink(mark.box) for mark in marks]
+    found = read_views([text_view(sheet.ink, box) for box in boxes])
+    again = [
+        (index, turns)
+        for index, (mark, upright) in enumerate(zip(marks, found, strict=True))
+        if upright.get(TURNED, 0) > 0.2 or mark.size[1] > 1.8 * mark.size[0]
+        for turns in ((3, 1) if mark.size[1] > mark.size[0] else (2,))
+    ]
+    turned = read_views([text_view(sheet.ink, boxes[index], turns) for index, turns in again])
+    for (index, _), other in zip(again, turned, strict=True):
+        found[index] = max(found[index], other, key=_legibility)
+    return [{text: chance for text, chance in f.items() if text and TURNED not in text} for f in found]
+
+
+def _mixed(first: dict[str, float], second: dict[str, float], share_of_first: float) -> dict[str, float]:
+    chances = {t: share_of_first * first.get(t, 0) + (1 - share_of_first) * second.get(t, 0) for t in first | second}
+    return dict(sorted(chances.items(), key=lambda item: -item[1]))
+
+
+def _carries_on(first: Label, second: Label) -> bool:
+    """Whether the second is the rest of the first: `15` `kΩ`, or `R1 =` `2k`."""
+    (_, top, right, bottom), (left, next_top, _, next_bottom) = first.mark.box, second.mark.box
+    height, apart = max(bottom - top, next_bottom - next_top), left - right
+    if abs(top + bottom - next_top - next_bottom) > 1.1 * height or not -0.6 * height < apart < 1.2 * height:
+        return False
+    is_unit = _UNIT.fullmatch(second.text) and re.search(r"[\d)t°][kmµM]?$", first.text)
+    split_number = re.fullmatch(r"[\d.]+", first.text) and second.text[0].isdigit() and apart < 0.35 * height
+    return bool(is_unit or split_number or first.text.endswith("=") or second.text.startswith("="))
+
+
+def _rejoined(sheet: Sheet, labels: list[Label]) -> list[Label]:
+    joined: list[Label] = []
+    for label in sorted(labels, key=lambda label: label.mark.box[0]):
+        at = next((at for at, earlier in enumerate(joined) if _carries_on(earlier, label)), None)
+        if at is not None:
+            start = joined.pop(at)
+            corners = np.reshape([start.mark.box, label.mark.box], (-1, 2))
+            whole = Mark((*corners.min(axis=0), *corners.max(axis=0)), start.mark.score)
+            glued = {start.text + label.text: start.spellings[start.text] * label.spellings[label.text]}
+            label = Label(whole, _mixed(_read(sheet, [whole])[0], glued, 0.7))
+        joined.append(label)
+    return joined
+
+
+def read_labels(sheet: Sheet, symbols: list[Mark]) -> list[Label]:
+    """Each is read in both of its boxes: where they differ much, the grown one counts for more."""
+    boxes = label_boxes(sheet, symbols)
+    found = _read(sheet, [mark for pair in boxes for mark in pair])
+    labels = []
+    for (plain, grown), as_plain, as_grown in zip(boxes, found[::2], found[1::2], strict=True):
+        grew = grown.size[0] - plain.size[0] > 0.25 * plain.size[1]
+        if sum((spelt := _mixed(as_grown, as_plain, 0.93 if grew else 0.5)).values()) > 0.02:
+            labels.append(Label(grown, spelt))
+    return _rejoined(sheet, labels)

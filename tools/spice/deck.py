@@ -1,0 +1,106 @@
+"""Build a deck with PySpice, from a fixed title, generated names and plain floats, and run it.
+
+Every pin that carries current gets a zero-volt source in series, so that one mechanism gives the current
+into any pin of any part in any analysis.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySpice.Spice.Netlist import Circuit as PySpiceCircuit
+
+from ..circuit import GROUND, KINDS, Circuit, Part
+from ..circuit.names import listed
+from ..circuit.spice_forms import Forms
+from ..errors import CannotSimulate, MissingValue
+from ..topology import terminals
+from .ngspice import Vectors, run_deck
+
+_PYSPICE_NAMES = {"E": "VCVS", "G": "VCCS", "F": "CCCS", "H": "CCVS", "Q": "BJT", "M": "MOSFET", "J": "JFET"}
+_BLEED = 1e14  # ohms
+
+
+def _sensed(part: Part) -> range:
+    """A two-terminal part needs one sensor: what goes in comes out."""
+    return range(1 if len(terminals(part)) == 2 else 3 if part.kind == "opamp" else len(part.pins))
+
+
+@dataclass(frozen=True)
+class Traces:
+    """The outcome of one analysis, by the circuit's own names. Each trace has a value for each point."""
+
+    deck: "Deck"
+    vectors: Vectors
+
+    @property
+    def swept(self) -> np.ndarray:
+        return next(iter(self.vectors.values())).real
+
+    def voltage(self, net: str, reference: str = GROUND) -> np.ndarray:
+        def level(of: str) -> np.ndarray:
+            return self.vectors.get(f"v({self.deck.nets[of]})", 0 * self.swept)
+
+        return level(net) - level(reference)
+
+    def current(self, name: str, pin: str | None = None) -> np.ndarray:
+        """Into the pin; without one, into the first."""
+        part = self.deck.circuit.by_name[name]
+        number = part.pin_order.index(pin) if pin else 0
+        if number in _sensed(part):
+            return self.vectors[f"i({self.deck.forms.sensor(name, number).lower()})"]
+        return -self.current(name) if number == 1 else 0 * self.swept
+
+    def tie_current(self, net: str) -> np.ndarray:
+        """What a rail or a held net takes from the circuit."""
+        return self.vectors[f"i(vtie{self.deck.nets[net]})"]
+
+
+class Deck:
+    def __init__(self, circuit: Circuit, held: Sequence[str] = (), bled: Sequence[str] = ()) -> None:
+        """`held` nets are tied to ground, to give their islands a reference. `bled` ones start at 0 V."""
+        self.circuit = circuit
+        self.nets = {net: f"n{i}" for i, net in enumerate(circuit.nets | circuit.rails)} | {GROUND: "0"}
+        names = {part.name: f"p{i}" for i, part in enumerate(circuit.parts)}
+        self.forms = Forms(names.__getitem__, self.nets.__getitem__)
+        elements = [element for part in circuit.parts for element in self.forms.elements(part, _sensed(part))]
+        self._refuse_what_is_lacking()
+        deck = PySpiceCircuit("wiresight")
+        for element in elements:
+            add = getattr(deck, _PYSPICE_NAMES.get(element.letter, element.letter))
+            if element.letter == "X":
+                subcircuit, *parameters = element.rest.split()
+                add(element.name, subcircuit, *element.nets, **dict(pair.split("=") for pair in parameters))
+            else:
+                add(element.name, *element.nets, raw_spice=element.rest)
+        for net, volts in (dict.fromkeys(held, 0.0) | circuit.rails).items():
+            deck.V(f"tie{self.nets[net]}", self.nets[net], "0", raw_spice=f"DC {volts!r}")
+        for net in bled:
+            deck.R(f"bleed{self.nets[net]}", self.nets[net], "0", _BLEED)
+        for name, (kind, parameters) in self.forms.models.items():
+            deck.model(name, kind, **{key: repr(value) for key, value in parameters.items()})
+        self.text = "\n".join([str(deck), *self.forms.subcircuits.values()])
+
+    def _refuse_what_is_lacking(self) -> None:
+        if self.forms.unmodelled:
+            parts = [self.circuit.by_name[name] for name in self.forms.unmodelled]
+            described = (f"{p.name} ({p.text or KINDS[p.kind].noun})" for p in parts)
+            raise CannotSimulate(f"I have no model for {listed(described)}, so I cannot simulate this circuit.")
+        if missing := list(dict.fromkeys(self.forms.missing)):
+            raise MissingValue(f"I need {listed(map(self._wanted, missing))}.", missing)
+
+    def _wanted(self, name: str) -> str:
+        part = self.circuit.by_name[name]
+        if "switch" in part.kind:
+            return f"to know whether {name} is open or closed"
+        what = {"zener": "voltage", "transformer": "turns ratio"}.get(part.kind, "value")
+        return f"the {'resistance' if part.kind in ('lamp', 'motor', 'speaker') else what} of {name}"
+
+    def run(self, analysis: str) -> Traces:
+        return Traces(self, run_deck(f"{self.text}\n.options reltol=1e-5\n{analysis}\n.end\n"))
+
+    def element(self, name: str) -> str:
+        """What the deck calls a part or a rail."""
+        if name not in self.circuit.by_name:
+            return f"Vtie{self.nets[name]}"
+        return KINDS[self.circuit.by_name[name].kind].spice + self.forms.name_of(name)

@@ -1,0 +1,143 @@
+"""Make a circuit solvable, or say in circuit terms why it is not.
+
+ngspice exits 0 with a wrong number on most of what is caught here.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..checks import drives, islands, stiff_loops
+from ..circuit import GROUND, Circuit
+from ..circuit.names import is_supply, listed
+from ..errors import CannotSimulate, MissingValue, NotInCircuit
+from ..topology import parts_on, reference_net, terminals
+from .deck import Deck, Traces
+from .probes import Current, Probe
+
+_LOOP_BREAKER = 1e-7  # ohms
+_LEAK = 1e-10  # amperes: more than this through a held net is not rounding
+
+
+@dataclass(frozen=True)
+class Prepared:
+    circuit: Circuit
+    deck: Deck
+    reference: str
+    """The net at 0 V."""
+    floating: list[list[str]]
+    """Islands: only voltages within one of them mean anything."""
+    undivided: frozenset[str]
+    """Parts in a loop with no resistance, whose shares of the current nothing decides."""
+    assumptions: tuple[str, ...]
+
+    def run(self, analysis: str) -> Traces:
+        traces = self.deck.run(analysis)
+        for nets in self.floating:
+            if abs(traces.tie_current(nets[0])).max() > _LEAK:
+                parts = listed(parts_on(self.circuit, *nets))
+                raise CannotSimulate(f"Current is forced into net {listed(nets)} (at {parts}) and has no way out.")
+        return traces
+
+    def trace(self, traces: Traces, probe: Probe) -> np.ndarray:
+        """Raises CannotSimulate for a voltage or current that nothing in the circuit decides."""
+        if isinstance(probe, Current):
+            part = self.circuit.part(probe.part)
+            if probe.pin and probe.pin not in part.pins:
+                raise NotInCircuit(f"{part.name} has no {probe.pin} pin; it has {listed(part.pin_order)}.")
+            self._require_current(part.name)
+            return traces.current(part.name, probe.pin)
+        named = map(self.circuit.net, (probe.net, probe.reference))
+        net, reference = (self.reference if each == GROUND else each for each in named)
+        self._require_voltage(net, reference)
+        return traces.voltage(net, reference)
+
+    def _require_voltage(self, net: str, reference: str) -> None:
+        for nets in self.floating:
+            if (net in nets) != (reference in nets):
+                cut_off = net if net in nets else reference
+                parts = listed(parts_on(self.circuit, cut_off))
+                raise CannotSimulate(
+                    f"Net {cut_off} (at {parts}) has no DC path to the rest, so nothing sets its voltage."
+                )
+
+    def _require_current(self, name: str) -> None:
+        if name in self.undivided:
+            raise CannotSimulate(
+                f"{listed(sorted(self.undivided))} form a loop with no resistance: their shares are undecided."
+            )
+
+
+def _sourced_nets(circuit: Circuit) -> set[str]:
+    return {net for part in circuit.parts if part.family == "voltage_source" for net in terminals(part)}
+
+
+def _without_named_supplies(circuit: Circuit) -> Circuit:
+    """A label such as +12V on a net that a drawn source feeds only names it."""
+    sourced = {
+        part.pins["p" if circuit.rails.get(part.pins["p"], 0) > 0 else "n"]
+        for part in circuit.parts
+        if part.family == "voltage_source"
+    }
+    if not sourced & circuit.rails.keys():
+        return circuit
+    return circuit.changed(rails={net: volts for net, volts in circuit.rails.items() if net not in sourced})
+
+
+def _refuse_unpowered(circuit: Circuit, reference: str) -> None:
+    fed = _sourced_nets(circuit) | circuit.rails.keys() | {reference}
+    if unknown := [net for net in circuit.nets if is_supply(net) and net not in fed]:
+        raise MissingValue(f"I need the voltage of {listed(unknown)}.", unknown)
+    if not circuit.rails and not any(
+        part.family.endswith("_source") or part.parameters.get("ic") for part in circuit.parts
+    ):
+        raise CannotSimulate("This circuit has no source or supply voltage, so nothing flows in it.")
+
+
+def _refuse_floating_inputs(circuit: Circuit, floating: list[list[str]]) -> None:
+    for nets in floating:
+        for name, pin in (pin for net in nets for pin in circuit.nets[net]):
+            part = circuit.by_name[name]
+            senses = pin in ("gate", "in+", "in-", "control+", "control-", "trigger", "threshold")
+            if senses and (part.kind == "opamp" or not set(part.nets) <= set(nets)):
+                net = part.pins[pin]
+                raise MissingValue(
+                    f"Nothing sets the voltage at {name}'s {pin} pin. I need the voltage of {net}.", [net]
+                )
+
+
+def _undivided(circuit: Circuit, at_dc: bool) -> frozenset[str]:
+    loops = stiff_loops(circuit, at_dc)
+    for loop in loops:
+        if any(drives(circuit, name) for name in loop):
+            what = f"{listed(loop)} form a loop with no resistance" if len(loop) > 1 else f"{loop[0]} is shorted out"
+            raise CannotSimulate(f"{what}, so there is no {'DC ' * at_dc}solution.")
+    return frozenset(name for loop in loops for name in loop)
+
+
+def _with_loops_broken(circuit: Circuit) -> Circuit:
+    """ngspice cannot start from a loop with no resistance, however harmless."""
+    for loop in stiff_loops(circuit):
+        passive = [name for name in loop if not drives(circuit, name)]
+        circuit = circuit.with_parameters(passive[-1], rser=_LOOP_BREAKER)
+    return circuit
+
+
+def prepare(circuit: Circuit, at_dc: bool = True) -> Prepared:
+    """Away from DC, capacitors conduct and inductors resist, so less is refused."""
+    circuit, reference = _without_named_supplies(circuit), reference_net(circuit)
+    _refuse_unpowered(circuit, reference)
+    undivided, groups = _undivided(circuit, at_dc), islands(circuit, at_dc)
+    floating = [nets for nets in groups if reference not in nets]
+    _refuse_floating_inputs(circuit, floating)
+    held = [reference if reference in nets else nets[0] for nets in groups]
+    bled = [] if at_dc else [nets[0] for nets in islands(circuit) if set(held).isdisjoint(nets)]
+    deck = Deck(_with_loops_broken(circuit), held, bled)
+    assumptions = deck.forms.assumptions + [
+        f"Nothing is connected to the terminal {net}."
+        for net in dict.fromkeys(circuit.net_labels.values())
+        if len(circuit.nets.get(net, ())) == 1 and net not in circuit.rails and net != GROUND
+    ]
+    if reference != GROUND:
+        assumptions.append(f"No ground is marked, so net {reference} is taken as 0 V.")
+    return Prepared(circuit, deck, reference, floating, undivided, tuple(assumptions))

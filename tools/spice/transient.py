@@ -1,0 +1,145 @@
+"""What a circuit does over time, from t = 0.
+
+Every kind of start is one mechanism: the operating point of the circuit as it was before gives each
+capacitor its voltage and each inductor its current.
+"""
+
+import numpy as np
+
+from ..circuit import Circuit, Part
+from ..circuit.names import listed
+from ..circuit.values import engineering
+from ..errors import CannotSimulate, MissingValue
+from .curves import Curve
+from .operating_point import operating_point
+from .preparation import prepare
+from .probes import Probe
+from .sources import is_signal, is_source, with_input
+from .time_scales import time_scales
+
+_STEPS, _STEPS_A_CYCLE, _MOST_STEPS = 2000, 200, 200_000
+_CYCLES = 10
+_SETTLED = 2e-4  # of the whole swing
+
+
+def _stores(part: Part) -> bool:
+    return part.family in ("capacitor", "inductor")
+
+
+def _starting_from(circuit: Circuit, before: Circuit) -> Circuit:
+    if not before.rails and all(part.value == 0 for part in before.parts if is_source(part)):
+        return circuit
+    point = operating_point(before)
+
+    def started(part: Part) -> Part:
+        if not _stores(part) or "ic" in part.parameters:
+            return part
+        try:
+            state = point.current(part.name) if part.kind == "inductor" else point.voltage(*part.nets)
+        except CannotSimulate:
+            return part  # it was cut off, so it starts empty, and the assumptions say so
+        return part.changed(parameters=part.parameters | {"ic": state})
+
+    return circuit.changed(parts=[*map(started, circuit.parts)])
+
+
+def _source_times(circuit: Circuit) -> tuple[list[float], list[float]]:
+    """The periods of the sources that repeat, and the lengths of those that do not."""
+    periods, lengths = [], []
+    for wave in (part.waveform for part in circuit.parts if part.waveform):
+        arguments = (*wave.arguments, *[0.0] * 7)
+        if wave.shape == "sin" and arguments[2] > 0:
+            periods.append(1 / arguments[2])
+        elif wave.shape == "pulse" and arguments[6] > 0:
+            periods.append(arguments[6])
+        else:
+            lengths.append(max(wave.arguments[::2]) if wave.shape == "pwl" else sum(arguments[2:6]))
+    return periods, lengths
+
+
+def _has_settled(curve: Curve, period: float | None) -> bool:
+    swing, end = np.ptp(curve.y) + 1e-6 * abs(curve.peak) + 1e-15, curve.x[-1]
+    if period:
+        phases = np.linspace(0, period, 50)
+        last, earlier = (
+            np.interp(end - cycles * period + phases, curve.x, curve.y) for cycles in (1, round(end / period / 2))
+        )
+        return bool(np.abs(last - earlier).max() < 25 * _SETTLED * swing)
+    late = curve.after(0.75 * end)
+    keeps_going = curve.period and np.ptp(late.y) > 0.98 * np.ptp(curve.after(end / 2).y) and end > 8 * curve.period
+    return bool(keeps_going or np.ptp(late.y) < _SETTLED * swing)
+
+
+def _busy_until(curve: Curve) -> float:
+    moving = np.abs(curve.y - curve.final) > _SETTLED * np.ptp(curve.y)
+    if curve.period:
+        return float(min(curve.x[-1], 20 * curve.period))
+    return float(curve.x[min(np.nonzero(moving)[0].max(initial=-2) + 1, len(curve.x) - 1)])
+
+
+def transient(circuit: Circuit, probe: Probe, stop: float | None = None, before: Circuit | None = None) -> Curve:
+    """Without `stop`, it runs until the probe has settled or repeats.
+
+    It starts from the steady state of `before`, or else from the parts' own `ic` parameters. With neither,
+    a circuit with waveforms starts from its operating point, and one without is switched on at rest.
+    """
+    if shapeless := [p.name for p in circuit.parts if is_signal(p) and not p.waveform and p.value is None]:
+        raise MissingValue(f"I need the waveform of {listed(shapeless)}.", shapeless)
+    if stop is not None and not 0 < stop < 1e9:
+        raise CannotSimulate("The stop time must be above 0 s and below 1e9 s.")
+    circuit = _starting_from(circuit, before) if before else circuit
+    periods, lengths = _source_times(circuit)
+    unset = [part.name for part in circuit.parts if _stores(part) and "ic" not in part.parameters]
+    from_rest = len(unset) < sum(map(_stores, circuit.parts)) or not (periods or lengths)
+    prepared = prepare(circuit, at_dc=False)
+    notes = (f"{listed(unset)} held no energy at t = 0.",) * bool(from_rest and unset) + prepared.assumptions
+
+    def run(end: float) -> Curve:
+        step = min([end / _STEPS] + [period / _STEPS_A_CYCLE for period in periods])
+        if end / step > _MOST_STEPS:
+            raise CannotSimulate(f"Simulating {engineering(end, 's')} would take over {_MOST_STEPS:,} time steps.")
+        traces = prepared.run(f".tran {step!r} {end!r} 0 {step!r}{' uic' * from_rest}")
+        return Curve(probe, traces.swept, prepared.trace(traces, probe), notes)
+
+    if stop:
+        return run(stop)
+    period, least = max(periods, default=None), 2 * max(lengths, default=0)
+    curve = run(max(least, _CYCLES * (period or time_scales(circuit)[1])))
+    for _ in range(4):
+        end = float(curve.x[-1])
+        if not _has_settled(curve, period):
+            if periods and 4 * end / min(periods) * _STEPS_A_CYCLE > _MOST_STEPS:
+                break
+            curve = run(4 * end)
+        elif not period and (enough := max(least, 1.5 * _busy_until(curve))) < end / 2:
+            curve = run(enough)
+        else:
+            return curve
+    unsettled = (f"{probe} had not settled by {engineering(curve.x[-1], 's')}.",) * (not _has_settled(curve, period))
+    return Curve(probe, curve.x, curve.y, unsettled + notes)
+
+
+def step_response(
+    circuit: Circuit, probe: Probe, source: str | None = None, start: float = 0, end: float | None = None,
+    stop: float | None = None,
+) -> Curve:  # fmt: skip
+    """The input goes from `start` to `end`, by default its own value, at t = 0."""
+    circuit, stepped = with_input(circuit, source)
+    if end is None and not stepped.value:
+        raise MissingValue(f"I need the level that {stepped.name} steps to.", [stepped.name])
+    levels = start, stepped.value if end is None else end
+    before, after = (circuit.with_part(stepped.changed(value=level, waveform=None)) for level in levels)
+    return transient(after, probe, stop, before)
+
+
+def switching(circuit: Circuit, probe: Probe, switches: dict[str, bool], stop: float | None = None) -> Curve:
+    """Each named switch closes (True) or opens (False) at t = 0, after a long time the other way."""
+    before = circuit
+    for name, closes in switches.items():
+        if "switch" not in circuit.part(name).kind:
+            raise CannotSimulate(f"{name} is not a switch.")
+        before, circuit = (
+            before.with_parameters(name, closed=float(not closes)),
+            circuit.with_parameters(name, closed=float(closes)),
+        )
+    return transient(circuit, probe, stop, before)

@@ -1,0 +1,192 @@
+"""The command line. Results go to stdout, and everything else to stderr.
+
+Each command imports what it needs as it runs, so that `--help` is quick.
+"""
+
+import json
+import sys
+from collections.abc import Iterator
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, NoReturn
+
+import typer
+
+from ..tools.errors import WiresightError
+
+if TYPE_CHECKING:
+    from ..agent import Answer
+    from ..tools.circuit import Circuit
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+_FILE_HELP = "A picture, a SPICE netlist or circuit JSON."
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+class Format(StrEnum):
+    json = "json"
+    spice = "spice"
+
+
+Analysis = StrEnum("Analysis", "op sweep ac phasor impedance transient step thevenin find formula")
+
+
+def _fail(reason: object, code: int = 1) -> NoReturn:
+    typer.echo(str(reason), err=True)
+    raise typer.Exit(code)
+
+
+def _warn_of(circuit: "Circuit") -> None:
+    for line in (*circuit.notes, *(doubt.message for doubt in circuit.doubts)):
+        typer.echo(f"{circuit.source}: {line}", err=True)
+
+
+@app.callback(invoke_without_command=True)
+def chat(
+    context: typer.Context,
+    port: Annotated[int | None, typer.Option(help="The chat's port. By default the first free from 7860.")] = None,
+    browser: Annotated[bool, typer.Option(help="Open the chat in a browser.")] = True,
+) -> None:
+    """Ask questions about circuit schematics. With no command, open the chat on 127.0.0.1."""
+    if context.invoked_subcommand is None:
+        from .chat import launch
+
+        launch(port, browser)
+
+
+def _save_overlay(circuit: "Circuit", file: Path, folder: Path) -> None:
+    from ..tools.overlay import draw_overlay
+
+    folder.mkdir(parents=True, exist_ok=True)
+    targets = (folder / f"{file.stem}.overlay{n or ''}.png" for n in range(sys.maxsize))
+    target = next(path for path in targets if not path.exists())
+    draw_overlay(circuit, file).save(target)
+    typer.echo(f"Wrote {target}", err=True)
+
+
+@app.command()
+def parse(
+    files: Annotated[list[str], typer.Argument(help=_FILE_HELP)],
+    form: Annotated[Format, typer.Option("--format")] = Format.json,
+    overlay: Annotated[bool, typer.Option("--overlay", help="Also draw each reading as NAME.overlay.png.")] = False,
+    overlay_folder: Annotated[Path, typer.Option(help="Where overlays go.")] = Path(),
+) -> None:
+    """Read each file, and print its circuit."""
+    from ..tools.circuit.spice_writer import write_netlist
+    from ..tools.loading import is_picture, load
+
+    failed = False
+    for file in files:
+        try:
+            circuit = load(file)
+        except WiresightError as error:
+            failed = True
+            typer.echo(str(error), err=True)
+            if form is Format.json:
+                typer.echo(json.dumps({"source": file, "error": str(error)}, ensure_ascii=False))
+            continue
+        if form is Format.spice:
+            _warn_of(circuit)
+        typer.echo(circuit.model_dump_json() if form is Format.json else write_netlist(circuit))
+        if overlay and is_picture(Path(file)):
+            _save_overlay(circuit, Path(file), overlay_folder)
+    raise typer.Exit(int(failed))
+
+
+def _turns(files: list[Path], questions: list[str]) -> Iterator["Answer"]:
+    from ..agent import Conversation
+
+    conversation = Conversation(*files)
+    return map(conversation.ask, questions or [""])
+
+
+def _batch_answers(batch: Path) -> Iterator["Answer"]:
+    from pydantic import BaseModel, ValidationError
+
+    from ..agent import Answer
+
+    class Item(BaseModel):
+        files: list[Path]
+        turns: list[str]
+
+    with batch.open(encoding="utf-8-sig", errors="replace") as lines:
+        for number, line in enumerate(lines, 1):
+            try:
+                if line.strip():
+                    item = Item.model_validate_json(line)
+                    yield list(_turns(item.files, item.turns))[-1]
+            except ValidationError:
+                yield Answer(status="error", text=f'Line {number} is not {{"files": [...], "turns": [...]}}.')
+
+
+@app.command()
+def ask(
+    files: Annotated[list[Path] | None, typer.Argument(help=_FILE_HELP)] = None,
+    questions: Annotated[list[str] | None, typer.Option("--question", "-q", help="Repeat for more turns.")] = None,
+    batch: Annotated[Path | None, typer.Option(help='JSON lines of {"files": [...], "turns": [...]}.')] = None,
+    as_json: Json = False,
+) -> None:
+    """Hold one conversation about the files, or one for each line of a batch."""
+    if bool(batch) == bool(files) or (batch and questions):
+        _fail("Give either FILE... with -q QUESTION, or --batch ITEMS.jsonl.", 2)
+    failed = False
+    for answer in _batch_answers(batch) if batch else _turns(files or [], questions or []):
+        failed |= answer.status == "error"
+        if as_json or batch:
+            typer.echo(answer.model_dump_json())
+        elif answer.status == "error":
+            _fail(answer.text)
+        else:
+            typer.echo(answer.text)
+    raise typer.Exit(int(failed))
+
+
+@app.command()
+def diff(first: Path, second: Path, as_json: Json = False) -> None:
+    """Compare two circuits. Exits 0 if they are the same, 1 if they differ, 2 on trouble."""
+    from ..tools import comparison, loading
+
+    try:
+        circuits = loading.load(first), loading.load(second)
+    except WiresightError as error:
+        _fail(error, 2)
+    for circuit in circuits:
+        _warn_of(circuit)
+    found = comparison.diff(*circuits)
+    lines = "\n".join(difference.message for difference in found.differences) or "The circuits are the same."
+    typer.echo(json.dumps({"same": found.same} | found.model_dump(), ensure_ascii=False) if as_json else lines)
+    raise typer.Exit(int(not found.same))
+
+
+@app.command()
+def simulate(
+    file: Annotated[Path, typer.Argument(help=_FILE_HELP)],
+    analysis: Annotated[Analysis, typer.Argument()] = Analysis.op,
+    probe: Annotated[str | None, typer.Option("--probe", "-p", help="V(out), V(a,b), V(R1) or I(R1).")] = None,
+    part: Annotated[str | None, typer.Option(help="The input source, or the part to sweep or find.")] = None,
+    at: Annotated[str | None, typer.Option(help="A frequency or a time, such as 1kHz or 5ms.")] = None,
+    start: Annotated[str | None, typer.Option("--from", help="Where a sweep or a step starts.")] = None,
+    end: Annotated[str | None, typer.Option("--to", help="Where it ends, or the target to find.")] = None,
+    stop: Annotated[str | None, typer.Option(help="How long a transient runs.")] = None,
+    without: Annotated[list[str] | None, typer.Option(help="A part to take out, such as the load.")] = None,
+    settings: Annotated[
+        list[str] | None, typer.Option("--set", help="R1=4k7, VCC=9, S1=closed, S1=opens, C1.ic=5")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Run one analysis; by default the DC operating point."""
+    from ..tools.loading import load
+    from .reports import Request, report
+
+    circuit = load(file)
+    _warn_of(circuit)
+    request = Request(circuit, probe, part, at, start, end, stop, tuple(without or ()))
+    made = report(analysis, request.with_settings(settings or []))
+    typer.echo(made.as_json() if as_json else made.as_text())
+
+
+def main() -> None:
+    try:
+        app()
+    except (WiresightError, OSError) as error:
+        sys.exit(str(error))

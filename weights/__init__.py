@@ -1,0 +1,27 @@
+"""The shipped networks."""
+
+import os
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+FOLDER = Path(__file__).parent
+
+
+@cache
+def _session(name: str) -> Any:
+    import onnxruntime  # slow to import, and netlists do not need it
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    # Idle threads that spin would starve the Python code that runs between the networks.
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.intra_op_num_threads = min(4, os.cpu_count() or 1)
+    options.enable_mem_pattern = False  # every page has another shape
+    file = Path(os.environ.get("WIRESIGHT_WEIGHTS", FOLDER)) / f"{name}.onnx"
+    return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
+
+
+def run(name: str, ink: Any) -> list[Any]:
+    """Run a network on (N, H, W) uint8 ink."""
+    return _session(name).run(None, {"ink": ink[:, None]})
