@@ -1,5 +1,6 @@
 """The agent: read new uploads, plan tool calls, run them, word the answer."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -8,8 +9,8 @@ from typing import Any
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
-from ..tools.errors import CannotSimulate, MissingValue, UnreadableInput
-from ..tools.loading import is_picture, load
+from ..tools.errors import CannotSimulate, InvalidEdit, MissingValue, UnreadableInput
+from ..tools.loading import OnlyModels, is_picture, load
 from . import simulation_tools, structure_tools
 from .answer import Answer, Status, Step
 from .mentions import Token, Unclear
@@ -19,6 +20,7 @@ from .toolbox import Call, Finding, Upload, tools_in
 from .wording import word_answer
 
 MAX_QUESTION_CHARACTERS = 2000
+_SOUNDS_LIKE_AN_EDIT = re.compile(r"(?i)\b(change|set|make|double|halve|replace|remove|add|undo|reset|if)\b")
 _TOOLS = tools_in(structure_tools, simulation_tools)
 
 
@@ -45,17 +47,26 @@ class Turn:
     answer: Answer | None = None
 
 
+def _with_file(uploads: list[Upload], file: Path) -> list[Upload]:
+    try:
+        return [*uploads[-1:], Upload(load(file), file if is_picture(file) else None)]
+    except OnlyModels as found:
+        if not uploads:
+            raise
+        return [*uploads[:-1], replace(uploads[-1], circuit=found.models.applied_to(uploads[-1].circuit))]
+
+
 def _read(turn: Turn) -> dict[str, Any]:
-    uploads, steps = [], []
+    uploads, steps = turn.memory.uploads, []
     for file in turn.files:
         try:
-            circuit = load(file)
+            uploads = _with_file(uploads, file)
         except UnreadableInput as error:
             return {"stop": ("error", str(error))}
-        uploads.append(Upload(circuit, file if is_picture(file) else None))
+        circuit = uploads[-1].circuit
         outcome = f"{len(circuit.parts)} parts, {len(circuit.nets)} nets, {len(circuit.doubts)} doubts"
         steps.append(Step(tool="read", arguments={"file": file.name}, outcome=outcome))
-    return {"memory": Memory((turn.memory.uploads + uploads)[-2:]), "steps": steps}
+    return {"memory": Memory(uploads), "steps": steps}
 
 
 def _plan(turn: Turn) -> dict[str, Any]:
@@ -69,7 +80,8 @@ def _plan(turn: Turn) -> dict[str, Any]:
     try:
         calls, question = plan(turn.message, memory.uploads[-1], memory.last_question, memory.wanted)
     except Unclear as unclear:
-        return {"stop": ("needs_input", str(unclear))}
+        unchanged = " The circuit is unchanged." * bool(_SOUNDS_LIKE_AN_EDIT.search(turn.message))
+        return {"stop": ("needs_input", f"{unclear}{unchanged}")}
     except OutOfScope as reason:
         return {"stop": ("declined", str(reason))}
     only_settings = all(call.tool.startswith("set_") for call in calls)
@@ -90,7 +102,7 @@ def _act(turn: Turn) -> dict[str, Any]:
             wanted = [Target(part=n) if n in current.circuit.by_name else Target(net=n) for n in missing.names]
             memory = replace(memory, waiting=turn.calls[at:], wanted=wanted)
             stop = "needs_input", f"{missing} Tell me, and I will go on."
-        except Unclear as unclear:
+        except (Unclear, InvalidEdit) as unclear:
             stop = "needs_input", str(unclear)
         except CannotSimulate as reason:
             stop = "declined", str(reason)

@@ -18,14 +18,14 @@ from .targets import Target, description, place_in_drawing, plural
 _TOKEN = re.compile(r"(?:(?<![\w)])[+-])?(?:\.?\w+(?:[.,#]\d+\w*|\.[A-Z]\w+)*)(?:[+-](?!\w))?|[+#=|/*<>%-]")
 _SOURCES = frozenset({"voltage_source", "current_source"})
 _GROUPS = {
-    "transistor": TRANSISTORS | {"phototransistor"}, "bjt": BIPOLARS, "bipolar transistor": BIPOLARS,
-    "mosfet": MOSFETS, "mos transistor": MOSFETS, "fet": FETS, "jfet": FETS - MOSFETS, "source": _SOURCES,
+    "transistor": TRANSISTORS | {"phototransistor"}, "BJT": BIPOLARS, "bipolar transistor": BIPOLARS,
+    "MOSFET": MOSFETS, "MOS transistor": MOSFETS, "FET": FETS, "JFET": FETS - MOSFETS, "source": _SOURCES,
     "dependent source": {f"dependent_{kind}" for kind in _SOURCES}, "meter": {"ammeter", "voltmeter"},
-    "logic gate": {"and", "or", "xor", "nand", "nor", "not"}, "op amp": {"opamp"},
+    "logic gate": {"and", "or", "xor", "nand", "nor", "not"}, 
 }  # fmt: skip
-_NOUNS = {word.lower().replace("-", " "): {kind.name} for kind in KINDS.values() for word in kind.words} | _GROUPS
+_NOUNS = {word: {kind.name} for kind in KINDS.values() for word in kind.words} | _GROUPS
 _KIND_WORDS = {
-    tuple(form.split()): (noun, frozenset(kinds), form != noun)
+    tuple(form.lower().replace("-", " ").split()): (noun, frozenset(kinds), form != noun)
     for noun, kinds in _NOUNS.items()
     for form in (noun, plural(noun))
 }
@@ -42,6 +42,9 @@ _PLACES = {
 _ROLES = {"load": ("rl", "rload"), "feedback": ("rf", "rfb")}
 _ENGLISH = frozenset("a i in is it if on at to of or as be do no so up me top out input output the".split())
 _BEFORE_A_NET = frozenset("at to from and between of on with across is".split())
+_AFTER_AN_ARTICLE = frozenset("path route node net netlist spice summary list common direct connection".split())
+_AFTER_A_PIN = [["of"], ["pin"], ["terminal"], ["voltage"], ["current"]]
+_PIN_NOUNS = frozenset("terminal terminals input pin side end lead plate".split())
 _NET_NOUNS = frozenset("node net point terminal rail nodes nets points terminals".split())
 
 
@@ -73,13 +76,15 @@ class Linker:
             for name in {plain(part.name), plain(part.label or part.name)}:
                 self.parts[name].append(part)
         self.nets = {plain(name): net for name, net in ({n: n for n in circuit.nets} | circuit.net_labels).items()}
-        self.nets |= {"ground": GROUND, "gnd": GROUND, "earth": GROUND}
+        self.nets |= {"0": GROUND, "ground": GROUND, "gnd": GROUND, "earth": GROUND}
         for word, usual in (("output", ("out", "vout", "vo")), ("input", ("in", "vin", "vi"))):
             self.nets.update((word, self.nets[name]) for name in usual if name in self.nets)
 
     def link(self, sentence: str, focus: Target | None) -> list[Token]:
         text = re.sub(r"(?i)['’]s\b|\(t\)", "", normalised(sentence))
         text = re.sub(r"(?i)non-?\s?inverting", "noninverting", text)
+        text = re.sub(r"(?i)\bv\((\w+)\)\s*-\s*v\((\w+)\)", r"V(\1,\2)", text)
+        text = re.sub(r"(?i)\bv\(\s*(\w+)\s*(?:,\s*(\w+)\s*)?\)", self._probe_in_words, text)
         words = [
             w
             for word in _TOKEN.findall(re.sub(r"(?<=[A-Za-z\d])-(?=[A-Za-z])", " ", text))
@@ -92,6 +97,12 @@ class Linker:
             del words[:used]
         return self._with_pins(tokens)
 
+    def _probe_in_words(self, probe: re.Match[str]) -> str:
+        """V(a), V(a,b) or V(R1)."""
+        if probe[2]:
+            return f" voltage from node {probe[1]} to node {probe[2]} "
+        return f" voltage at node {probe[1]} " if plain(probe[1]) in self.nets else f" voltage across {probe[1]} "
+
     def _spelt_out(self, word: str) -> list[str]:
         """Vab, I_R2, Vout and Vbe, where they are not themselves names."""
         key = plain(word)
@@ -99,10 +110,10 @@ class Linker:
             return [word]
         quantity, rest = {"v": "voltage", "i": "current", "p": "power"}[key[0]], key[1:]
         pins = {pin for part in self.circuit.parts for pin in part.pins}
-        if rest in self.parts and rest not in _ENGLISH:
-            return [quantity, rest]
         if key[0] != "p" and len(rest) <= 1 + (key[0] == "v") and all(_PIN_LETTERS.get(c) in pins for c in rest):
             return [quantity, *(_PIN_LETTERS[letter] for letter in rest)]
+        if rest in self.parts and rest not in _ENGLISH:
+            return [quantity, rest]
         nets = [rest] if rest in self.nets else list(rest) if len(rest) == 2 else []
         if key[0] == "v" and nets and all(net in self.nets for net in nets):
             return [quantity, *(w for net in nets for w in ("node", net))]
@@ -112,6 +123,8 @@ class Linker:
         key, last = plain(words[0]), before[-1] if before else None
         following = words[1].lower() if len(words) > 1 else None
         called_a_net = last in _NET_NOUNS or (following in _NET_NOUNS and key not in ("a", "the", *_PIN_WORDS))
+        if key == "input" and last in _PIN_WORDS:
+            return 1, key
         if key in self.nets and (called_a_net and following != "of" or key in ("ground", "gnd", "earth")):
             return 1, _target(net=self.nets[key])
         if key in self.parts and (key not in _ENGLISH or (before and words[0] == self.parts[key][0].name)):
@@ -119,12 +132,13 @@ class Linker:
                 return 1, _target(net=self.nets[key])
             return 1 + self._noun_after(words[1:], self.parts[key]), self._only(self.parts[key], words[0])
         stands_alone = following in (None, "and", "to", "with", "connected", "relative", "wrt")
-        in_place = (last in _BEFORE_A_NET or last == "the" or last == "v") and stands_alone
-        if (
-            key in self.nets
-            and not key.isdigit()
-            and (key not in _ENGLISH or in_place or following == "voltage" and key != "a")
-        ):
+        in_place = (last in _BEFORE_A_NET or last == "the") and stands_alone
+        if key == "a":  # an article only before a noun, for a net that is passed over changes the question
+            in_place = not (self._kind_at(words[1:]) or following in _AFTER_AN_ARTICLE)
+        if key.isdigit():
+            in_place = in_place and last in ("at", "between", "and", "from", "to") and "set" not in before
+        is_ambiguous = key in _ENGLISH or key.isdigit()
+        if key in self.nets and (not is_ambiguous or in_place or following == "voltage" and key != "a"):
             return 1, _target(net=self.nets[key])
         if key in ("it", "its") and focus:
             return 1, Mention("target", focus)
@@ -192,9 +206,7 @@ class Linker:
         owner = before[-1] if before else None
         owned = isinstance(owner, Mention) and owner.target.is_whole_part
         has_fets = any(part.kind in FETS for part in self.circuit.parts)
-        return has_fets and (
-            owned or owner in ("gate", "drain") or [w.lower() for w in words[1:2]] in (["of"], ["pin"], ["terminal"])
-        )
+        return has_fets and (owned or owner in ("gate", "drain") or [w.lower() for w in words[1:2]] in _AFTER_A_PIN)
 
     def _furthest(self, parts: list[Part], toward: list[int]) -> list[Part]:
         if not any(toward) or not parts:
@@ -209,6 +221,8 @@ class Linker:
             if not isinstance(token, str) or token not in _PIN_WORDS:
                 continue
             after = tokens[at + 1 : at + 5]
+            if token in "+-" and not _PIN_NOUNS.intersection(after[:1]):
+                continue  # arithmetic
             roles = set(_PIN_WORDS[token]) - ({"p", "n"} if "input" in after[:1] else set())
             named = [
                 (i, t.target.part) for i, t in enumerate(tokens) if isinstance(t, Mention) and t.target.is_whole_part

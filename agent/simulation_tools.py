@@ -6,7 +6,7 @@ from ..tools.circuit.values import Quantity, engineering
 from ..tools.topology import terminals
 from .answer import Value
 from .mentions import Unclear
-from .targets import Target, flow_words, net_words, with_article
+from .targets import Target, flow_words, net_words, sentence
 from .toolbox import Finding, Upload
 
 
@@ -62,7 +62,7 @@ def voltage(uploads: list[Upload], at: Target, reference: Target | None = None) 
         upload,
         volts,
         "V",
-        f"{engineering(volts, 'V')} is at {at}, measured from {against}.",
+        sentence(f"{at} is at {engineering(volts, 'V')}, relative to {against}."),
         parts,
         [net, other],
     )
@@ -72,7 +72,7 @@ def current(uploads: list[Upload], through: Target, start: Target | None = None)
     """The size of the current, or with `start` its signed value away from that net."""
     upload = uploads[-1]
     if through.part is None:
-        raise Unclear(f"{through} has no single current. Through which part do you want it?")
+        raise Unclear(sentence(f"{through} has no single current. Through which part do you want it?"))
     part = upload.circuit.by_name[through.part]
     if through.pin:
         amps = upload.operating_point.current(part.name, through.pin)
@@ -105,35 +105,26 @@ def power(uploads: list[Upload], part: str, sense: str = "either") -> Finding:
     return _simulated(uploads[-1], value, "W", text, [part], [])
 
 
-def region(uploads: list[Upload], part: str) -> Finding:
+def region(uploads: list[Upload], part: str, guess: str | None = None) -> Finding:
     found = uploads[-1].operating_point.region(part)
-    return _simulated(uploads[-1], found, "", f"{part} is in the {found} region.", [part], [])
+    text = f"{part} is in the {found} region."
+    if guess is None:
+        return _simulated(uploads[-1], found, "", text, [part], [])
+    return _simulated(uploads[-1], found == guess, "", f"{'Yes' if found == guess else 'No'}, {text}", [part], [])
 
 
 def set_value(uploads: list[Upload], target: Target, quantity: Quantity) -> Finding:
-    circuit = uploads[-1].circuit
-    if not target.is_whole_part:
-        name, unit = target.nets(circuit)[0], "V"
+    circuit, name = uploads[-1].circuit, target.part or ""
+    if target.is_whole_part:
+        edited, unit = circuit.with_value(name, quantity.value), KINDS[circuit.by_name[name].kind].unit
     else:
-        name = target.part or ""
-        kind = KINDS[circuit.by_name[name].kind]
-        unit = kind.unit
-        if not (unit or kind.name.startswith("dependent") or kind.name == "transformer"):
-            raise Unclear(f"{name} is {with_article(kind.noun)}, which takes no value.")
-        if quantity.value <= 0 and unit in ("Ω", "F", "H"):
-            raise Unclear(f"{name}'s value must be above zero.")
-    if quantity.unit not in ("", unit) or name == GROUND:
-        raise Unclear(f"{target} cannot be set to {engineering(*quantity)}. What did you mean?")
-    edited = (
-        circuit.with_value(name, quantity.value) if target.is_whole_part else circuit.with_rail(name, quantity.value)
-    )
+        edited, unit = circuit.with_rail(target.nets(circuit)[0], quantity.value), "V"
+    if quantity.unit not in ("", unit):
+        raise Unclear(f"I cannot set {target} to {engineering(*quantity)}: it takes {unit or 'a plain number'}.")
     text = f"Noted: {target} is {engineering(quantity.value, unit, 6)}."
     return Finding(None, text, parts=[name] * target.is_whole_part, edited=edited)
 
 
 def set_switch(uploads: list[Upload], part: str, closed: bool) -> Finding:
-    circuit = uploads[-1].circuit
-    if "switch" not in circuit.by_name[part].kind:
-        raise Unclear(f"{part} is not a switch. Which part did you mean?")
-    edited = circuit.with_parameters(part, closed=float(closed))
+    edited = uploads[-1].circuit.with_switch(part, closed)
     return Finding(None, f"Noted: {part} is {'closed' if closed else 'open'}.", parts=[part], edited=edited)

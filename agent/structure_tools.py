@@ -9,7 +9,7 @@ from ..tools.circuit.model import Topic
 from ..tools.circuit.names import listed
 from ..tools.circuit.spice_writer import write_netlist
 from .mentions import Unclear
-from .targets import Target, net_words, plural, value_words, with_article
+from .targets import Target, net_words, plural, sentence, value_words, with_article
 from .toolbox import Finding, Upload
 
 Kinds = frozenset[str] | None
@@ -62,6 +62,17 @@ def count_structure(uploads: list[Upload], what: str) -> Finding:
     }[what]
     noun = plural("independent loop" if what == "loop" else what, count)
     return Finding(count, f"The circuit has {count} {noun}{note}.", rests_on=("wiring", "presence"), local=False)
+
+
+def list_nets(uploads: list[Upload], of: Target | None = None) -> Finding:
+    circuit = uploads[-1].circuit
+    if of is None:
+        nets = list(circuit.nets)
+        return Finding(nets, f"The nets are {_some(nets)}.", rests_on=_WIRING, local=False)
+    nets = of.nets(circuit)
+    return Finding(
+        nets, f"{of} is on {listed(map(net_words, nets))}.", "", _involving(of), nets, (*_WIRING, "polarity")
+    )
 
 
 def describe(uploads: list[Upload]) -> Finding:
@@ -129,12 +140,12 @@ def neighbours(uploads: list[Upload], of: Target, kinds: Kinds = None, give: str
     groups = [
         f"{_some(found)} (at {net_words(net)})" if of.part else _some(found) for net, found in on_net.items() if found
     ]
-    text = f"{of} is connected to {', and to '.join(groups) or ('no such part' if kinds else 'nothing')}."
+    text = f"{of} is connected to {', and to '.join(groups) or ('no part of that kind' if kinds else 'nothing')}."
     rests_on = _WIRING + (("polarity",) if of.pin else ()) + (("kind",) if kinds else ())
     value = len(names) if give == "count" else names
     return Finding(
         value,
-        text if of.part else text[0].upper() + text[1:],
+        f"{len(names)}. {sentence(text)}" if give == "count" else sentence(text),
         parts=_involving(of) + names,
         nets=list(on_net),
         rests_on=rests_on,
@@ -211,6 +222,7 @@ def compare(uploads: list[Upload], asks_same: bool = True) -> Finding:
         if found
         else f"{names} are the same circuit."
     )
+    text = text if not asks_same else f"{'No' if found else 'Yes'}, {text}"
     earlier_doubts = tuple(f"In the first: {doubt.message}" for doubt in first.doubts)
     parts = [difference.second for difference in found if difference.second]
     return replace(

@@ -45,16 +45,19 @@ def with_article(noun: str) -> str:
 
 
 def plural(noun: str, count: int = 2) -> str:
-    if count == 1:
+    if count == 1 or noun.endswith("MOS"):
         return noun
-    return (
-        noun[:-1] + "ies"
-        if noun.endswith("ry")
-        else noun + "es" * noun.endswith("ch") + "s" * (not noun.endswith("ch"))
-    )
+    return noun[:-1] + "ies" if noun.endswith("ry") else noun + ("es" if noun.endswith("ch") else "s")
+
+
+def sentence(text: str) -> str:
+    """Capitalised, unless it starts with a name, whose case matters."""
+    return text[0].upper() + text[1:] if text.startswith(("net ", "ground")) else text
 
 
 def value_words(part: Part) -> str | None:
+    if part.kind.startswith("dependent") and part.value is not None:
+        return f"gain {part.value:g}"
     return part.text or part.model if part.value is None else engineering(part.value, KINDS[part.kind].unit, 6)
 
 

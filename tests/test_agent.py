@@ -33,6 +33,9 @@ def talk(saved):
         ("What is the current through RC?", approx(1.36e-3, rel=0.01)),
         ("Vce?", approx(6.15, rel=0.01)),
         ("voltage across R3", approx(2.03, rel=0.01)),
+        ("V(c) - V(e)", approx(6.15, rel=0.01)),
+        ("is Q1 saturated?", False),
+        ("which node is Q1's emitter on?", ["e"]),
         ("V(e)", approx(1.37, rel=0.01)),
         ("power dissipated in RE", approx(1.87e-3, rel=0.01)),
         ("what region is the transistor in?", "active"),
@@ -70,6 +73,13 @@ def test_an_answer_leads_with_the_result_and_its_direction(talk):
     answer = talk(DIVIDER).ask("what is the current through R1?")
     assert answer.text == "2 mA flows through R1, from net in to net out." and answer.unit == "A"
     assert [step.tool for step in answer.steps] == ["read", "current"] and answer.parts == ["R1"]
+
+
+def test_names_that_look_like_other_things(talk):
+    assert talk(AMPLIFIER + " | CE e 0 100u").ask("Vce").value == approx(6.15, rel=0.01)
+    conversation = talk("V1 a 0 12 | R1 a 2 2k | R2 2 0 4k | G1 x 0 2 0 1m | R3 x 0 1")
+    assert [conversation.ask(q).value for q in ("V(a,2)", "voltage between 2 and a")] == approx([4, -4])
+    assert conversation.ask("what is in parallel with R2?").value == []
 
 
 def test_sharing_only_ground_is_said(talk):
@@ -150,3 +160,9 @@ def test_any_string_of_words_gets_a_reply(tmp_path_factory, chance):
     for _ in range(3):
         answer = conversation.ask(" ".join(chance.choices(WORDS, k=chance.randint(1, 6))))
         assert answer.text and answer.status != "error"
+
+
+def test_an_uploaded_model_file_applies_to_the_circuit(talk, saved):
+    conversation = talk("V1 s 0 9 | R1 s b 1Meg | Q1 s b 0 MINE")
+    answer = conversation.ask("Ic? Ib?", [saved(".model MINE NPN(BF=77)", "mine.lib")])
+    assert answer.results[0].value / answer.results[1].value == approx(77, rel=1e-3) and not answer.doubts

@@ -146,3 +146,68 @@ def test_letters_give_a_formula():
 def test_a_probe_on_nothing_is_refused():
     with pytest.raises(NotInCircuit, match="no net named zz"):
         spice.step_response(circuit(RC), Voltage("zz"))
+
+
+def test_a_net_inside_a_netlist_may_be_named_like_a_supply():
+    filtered = circuit("V1 in 0 12 | R1 in vcc 1k | R2 vcc out 1k | R3 out 0 1k")
+    assert (spice.operating_point(filtered).voltage("vcc"), spice.resistance(filtered, "out", "0")) == approx(
+        (8, 2000 / 3)
+    )
+
+
+def test_the_passband_of_an_amplifier_is_not_its_flat_skirts():
+    stage = circuit("V1 in 0 AC 1 | X1 in n out OPAMP1 | R1 n m 1k | C1 m 0 10u | R2 n out 20k | C2 n out 1n")
+    response = spice.frequency_response(stage, OUT)
+    assert [response.passband_gain, *response.cutoffs] == approx([21, 15.9, 7960], rel=0.02)
+
+
+def test_an_integrator_has_no_passband_unless_its_gain_is_finite():
+    stage = "V1 in 0 AC 1 | R1 in g 1k | C1 g out 1n | "
+    assert spice.frequency_response(circuit(stage + "E1 out 0 0 g 1e4"), OUT).cutoffs == approx([15.9], rel=0.01)
+    with pytest.raises(CannotSimulate, match="never levels off"):
+        _ = spice.frequency_response(circuit(stage + "X1 0 g out OPAMP1"), OUT).cutoffs
+
+
+def test_a_pulse_with_no_stated_edge_is_sharp():
+    pulsed = circuit(RC.replace("0 5", "0 PULSE(0 5 0 0 0 1 2)"))
+    assert spice.transient(pulsed, OUT).at(1e-3) == approx(5 - 5 / e, rel=0.01)
+
+
+def test_rms_is_taken_over_the_sources_common_period():
+    mixed = spice.transient(circuit("V1 a 0 SIN(0 1 50) | V2 out a SIN(0 0.5 1k) | R1 out 0 1"), OUT)
+    assert (mixed.rms, mixed.period) == approx((sqrt(0.625), 0.02), rel=0.01)
+
+
+def test_an_ic_line_charges_the_capacitor():
+    assert spice.transient(circuit("C1 out 0 1u | R1 out 0 1k | .ic V(out)=5"), OUT).at(1e-3) == approx(5 / e, rel=0.01)
+
+
+def test_a_relaxation_oscillator_starts():
+    built = circuit(
+        "V1 vp 0 12 | V2 0 vn 12 | X1 p n vp vn out LM741 | R1 out n 10k | C1 n 0 100n | R2 out p 10k | R3 p 0 10k"
+    )
+    assert spice.transient(built, OUT).period == approx(2e-3 * log(3), rel=0.02)
+
+
+def test_no_analysis_takes_positive_feedback_for_an_amplifier():
+    wrong_way = circuit("V1 in 0 1 | R1 in n 1k | R2 n out 10k | X1 n 0 out OPAMP1")
+    for analysis in (spice.frequency_response, formula, lambda built, probe: spice.dc_sweep(built, "V1", probe)):
+        with pytest.raises(CannotSimulate, match="positive feedback"):
+            analysis(wrong_way, OUT)
+
+
+def test_breaking_an_inductors_current_is_refused():
+    built = with_kind(circuit("V1 s 0 10 | R1 out a 10 | L1 a 0 1m"), "S1", "switch", "a=s b=out")
+    with pytest.raises(CannotSimulate, match="no way out|no solution"):
+        spice.switching(built, OUT, {"S1": False})
+
+
+def test_parasitics_are_simulated():
+    assert abs(spice.impedance(circuit("L1 a 0 1m Rpar=100"), 1e6, "a", "0")) == approx(100, rel=1e-3)
+    wound = circuit("V1 s 0 10 | R1 s a 10 | L1 a 0 1 Rser=10 | L2 b 0 1 | K1 L2 L1 1 | R2 b 0 1")
+    assert spice.operating_point(wound).voltage("a") == approx(5)
+
+
+def test_formulas_keep_signs_and_multiples():
+    assert formula(circuit("R1 +Vs out R | R2 out -Vs {r} | R3 out 0 R"), OUT).expression == 0
+    assert str(formula(circuit("V1 in 0 {-Vs} | R1 in out {R/2} | R2 out 0 R"), OUT)) == "Vout = -2·Vs/3"

@@ -82,7 +82,7 @@ def test_drain_and_source_swap_only_on_a_chip():
 
 def test_a_change_names_both_sides():
     [value] = diff(circuit(DIVIDER), circuit("Vs a 0 12 | Ra a b 2k | Rb 0 b 47k")).differences
-    assert value.message == "R2 (Rb in the second) has 4 kΩ in the first, but 47 kΩ in the second."
+    assert value.message == "R2 (Rb in the second) is 4 kΩ in the first, but 47 kΩ in the second."
     [moved] = diff(circuit(AMPLIFIER), circuit(AMPLIFIER.replace("R3 b 0", "R3 c 0"))).differences
     assert "on net b" in moved.message and "on net c" in moved.message
 
@@ -95,3 +95,23 @@ def test_ground_counts_only_where_both_have_one():
 def test_a_drawn_battery_is_a_netlists_voltage_source():
     drawn = with_kind(circuit(DIVIDER), "V1", "battery", "p=in n=0", value=12, box=(0, 0, 9, 9))
     assert diff(drawn, circuit(DIVIDER)).same
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("E1 o 0 in 0 2", "H1 o 0 V1 2"),
+        ("M1 in o out out N", "M1 in o out 0 N"),
+        ("R3 in 0 {Ra}", "R3 in 0 {Rb}"),
+        ("B1 o 0 V=5", "B1 o 0 V=50"),
+        ("L1 o 0 1m", "L1 o 0 1m Rser=100"),
+        ("V2 o 0 1", "V2 o 0 1 SIN(0 1 1k)"),
+    ],
+)
+def test_between_netlists_every_written_fact_counts(one, other):
+    assert not diff(circuit(f"{DIVIDER} | {one}"), circuit(f"{DIVIDER} | {other}")).same
+
+
+def test_parts_that_differ_only_in_parameters_pair_by_them():
+    widths = circuit(" | ".join(f"M{w} d g 0 0 N W={w}u" for w in range(1, 13)))
+    assert diff(widths, disguised(widths, Random(0))).same

@@ -6,6 +6,7 @@ from hypothesis import given
 from wiresight.tools import diff, load, read_netlist, write_netlist
 from wiresight.tools.circuit import KINDS, Circuit
 from wiresight.tools.errors import UnreadableInput
+from wiresight.tools.loading import with_models
 
 CLEAN = "V1 in 0 5\nR1 in out 4.7k\nC1 out 0 10µ\n"
 
@@ -127,3 +128,31 @@ def test_a_netlist_that_expands_past_the_limit_is_refused():
 def test_a_netlist_past_the_size_limit_is_refused(saved):
     with pytest.raises(UnreadableInput, match="10 MB"):
         load(saved(text_of(DIVIDER) + "*" * 10_000_000))
+
+
+@pytest.mark.parametrize(
+    "title", ["Circuit for problem 3", "Lab 1 part 2", "Common emitter amplifier 2", "Full wave rectifier 12V", "RC"]
+)
+def test_a_title_is_not_a_part(title):
+    assert len(read_netlist(f"{title}\n{CLEAN}").parts) == 3
+
+
+@pytest.mark.parametrize("first", ["Vsupply in 0 PULSE(0 1 0)", "Rsource out in {r}", "R9 x in 5"])
+def test_a_first_part_is_not_a_title(first):
+    assert len(read_netlist(f"{first}\n{CLEAN}").parts) == 4
+
+
+def test_polarity_comes_from_the_model_or_the_part_number_or_is_doubted():
+    read = circuit(
+        "Q1 c b e PN2222A | Q2 c b e BC857 | Q3 c b e A | Q4 c b e XYZ | .model A ako:B | .model B PNP(BF=9)"
+    )
+    assert [part.kind for part in read.parts[:3]] == ["npn", "pnp", "pnp"]
+    assert [doubt.parts for doubt in read.doubts] == [("Q4",)]
+
+
+def test_a_model_file_gives_parts_their_models(saved):
+    models = saved('* from the maker\n.model XYZ PNP(BF=77 mfg="Some One")\n', "xyz.lib")
+    modelled = with_models(circuit("Q1 c b e xyz"), models)
+    assert (modelled.parts[0].kind, modelled.parts[0].model_parameters, modelled.doubts) == ("pnp", {"bf": 77}, ())
+    with pytest.raises(UnreadableInput, match="models but no parts"):
+        load(models)

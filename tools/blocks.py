@@ -6,7 +6,7 @@ from itertools import islice
 
 from .circuit import Circuit
 from .patterns import Match, Matcher
-from .topology import parts_on
+from .topology import between, parts_on
 
 _MOST_MATCHES = 2000  # of one pattern: a dense mesh holds astronomically many
 Test = Callable[[Match, Matcher], bool]
@@ -66,6 +66,14 @@ def _series_loop(match: Match, matcher: Matcher) -> bool:
     return len(matcher.circuit.nets[match.nets["mid"]]) == 2 and _filter(match, matcher)
 
 
+def _from_common(match: Match, matcher: Matcher) -> bool:
+    return match.nets["low"] == matcher.common
+
+
+def _chain(match: Match, matcher: Matcher) -> bool:
+    return _driven(match, matcher) and not between(matcher.circuit, match.nets["out"], match.nets["low"])
+
+
 def _across_last(match: Match, matcher: Matcher) -> bool:
     return _series_loop(match, matcher) and "out" not in match.nets["mid"].lower()
 
@@ -92,6 +100,7 @@ _PATTERNS: list[tuple[str, str, Test | None]] = [
     ("difference amplifier", "opamp p n o; resistor n o; resistor n in; resistor p in2; resistor p rail", None),
     ("summing amplifier", "opamp rail n out; resistor n out; resistor n in; resistor n in2", None),
     ("inverting amplifier", "opamp rail n out; resistor n out; resistor n in", None),
+    ("inverting amplifier", "opamp p n out; resistor n out; resistor n in; resistor p rail", _signal_nets("in")),
     ("integrator", "opamp rail n out; capacitor n out; resistor n in", None),
     ("differentiator", "opamp rail n out; resistor n out; capacitor n in", None),
     ("non-inverting amplifier", "opamp in n out; resistor n out; resistor n rail", None),
@@ -112,6 +121,8 @@ _PATTERNS: list[tuple[str, str, Test | None]] = [
     ("half-wave rectifier", "ac_voltage_source in low; diode in out; resistor out low", _rectifies),
     ("half-wave rectifier", "ac_voltage_source in low; diode out in; resistor out low", _rectifies),
     ("half-wave rectifier", "transformer _ _ in low; diode in out; resistor out low", None),
+    ("diode clamp", "ac_voltage_source in low; capacitor in out; diode out low", _from_common),
+    ("diode clamp", "ac_voltage_source in low; capacitor in out; diode low out", _from_common),
     ("RLC band-pass filter", "inductor in mid; capacitor mid out; resistor out low", _series_loop),
     ("RLC band-pass filter", "capacitor in mid; inductor mid out; resistor out low", _series_loop),
     ("RLC band-pass filter", "inductor out low; capacitor out low; resistor in out", _filter),
@@ -127,6 +138,7 @@ _PATTERNS: list[tuple[str, str, Test | None]] = [
     ("RC high-pass filter", "capacitor in out; resistor out low", _filter),
     ("RL low-pass filter", "inductor in out; resistor out low", _filter),
     ("RL high-pass filter", "inductor out low; resistor in out", _filter),
+    ("voltage divider", "resistor in out; resistor out mid; resistor mid low", _chain),
     ("voltage divider", "resistor in out; resistor out low", _driven),
 ]  # fmt: skip
 

@@ -9,7 +9,7 @@ from networkx.utils import UnionFind
 from .circuit import GROUND, KINDS, Circuit, Part
 from .circuit.kinds import MOSFETS
 from .circuit.names import is_supply, listed
-from .topology import parts_on, terminals
+from .topology import parts_on, terminals, unset_supplies
 
 Rule = Literal["dangling_pin", "shorted_part", "no_ground", "no_dc_path", "source_loop"]
 
@@ -25,6 +25,8 @@ def _conducting(part: Part, at_dc: bool) -> list[list[str]]:
     """Groups of nets that the part ties together."""
     nets = terminals(part)
     is_open = part.kind == "switch" and part.parameters.get("closed") == 0
+    if part.parameters.get("rpar") or (part.kind == "dependent_current_source" and set(part.nets[2:]) == set(nets)):
+        return [nets]
     if part.family == "current_source" or part.kind == "voltmeter" or is_open:
         return []
     if part.family == "capacitor" and at_dc:
@@ -56,7 +58,7 @@ def _stiff_branches(part: Part, at_dc: bool) -> list[list[str]]:
     if part.parameters.get("rser"):
         return []
     if part.kind == "transformer":
-        return [part.nets[:2], part.nets[2:]] * at_dc
+        return [part.nets[:2]] * at_dc  # the secondary is always given a little resistance
     if part.kind == "opamp":
         return [[part.pins["out"], GROUND]]
     is_closed = part.kind == "switch" and part.parameters.get("closed")
@@ -99,7 +101,7 @@ def check(circuit: Circuit) -> list[Finding]:
         findings.append(Finding("no_ground", "No net is marked as ground."))
     else:
         for nets in islands(circuit):
-            if not any(map(is_supply, nets)):
+            if set(nets).isdisjoint(unset_supplies(circuit)):
                 parts = tuple(parts_on(circuit, *nets))
                 message = f"Net {listed(nets)} (at {listed(parts)}) has no DC path to ground."
                 findings.append(Finding("no_dc_path", message, parts))

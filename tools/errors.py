@@ -13,6 +13,10 @@ class NotInCircuit(WiresightError):
     """A name that fits no part, pin or net."""
 
 
+class InvalidEdit(WiresightError):
+    """A change that makes no sense for that part or net."""
+
+
 class CannotSimulate(WiresightError):
     """A circuit with no solution, or a simulator that is missing or failed."""
 

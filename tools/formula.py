@@ -8,13 +8,14 @@ from sympy.polys.matrices import DomainMatrix
 from sympy.polys.matrices.exceptions import DMError
 
 from .circuit import GROUND, KINDS, Circuit, Part
-from .circuit.names import is_supply
 from .errors import CannotSimulate
+from .spice.operating_point import refuse_latching
 from .spice.probes import Current, Probe
-from .spice.sources import is_source, with_input
-from .topology import reference_net
+from .spice.sources import with_input
+from .topology import is_source, reference_net, unset_supplies
 
 MAX_LETTERS, MAX_NETS = 12, 30
+_MULTIPLE = re.compile(r"(-?)(\d*\.?\d+)?\*?([A-Za-zβµ]\w*)(?:/(\d+))?")
 S = sympy.Symbol("s")
 
 
@@ -38,6 +39,7 @@ class _Equations:
 
     def __init__(self, circuit: Circuit, all_letters: bool) -> None:
         self.all_letters, self.reference = all_letters, reference_net(circuit)
+        self.letters: dict[str, sympy.Symbol] = {}
         self.volts = {net: sympy.Dummy() for net in circuit.nets if net != self.reference}
         self.amps = {part.name: sympy.Dummy() for part in circuit.parts}
         leaving: dict[str, sympy.Expr] = dict.fromkeys(self.volts, sympy.S.Zero)
@@ -47,22 +49,29 @@ class _Equations:
             for net, sign in zip(ends, (1, -1), strict=True):
                 if net in leaving:
                     leaving[net] += sign * self.amps[part.name]
-        sourced = {net for part in circuit.parts if part.family == "voltage_source" for net in part.nets}
-        for net, current in leaving.items():
-            is_rail = (net in circuit.rails or is_supply(net)) and net not in sourced
-            level = _exact(circuit.rails[net]) if net in circuit.rails else sympy.Symbol(net.lstrip("+-"))
-            self.rows.append(self.volts[net] - level if is_rail else current)
+        levels = {net: _exact(volts) for net, volts in circuit.rails.items()}
+        levels |= {
+            net: (-1 if net[0] == "-" else 1) * self._letter(net.lstrip("+-")) for net in unset_supplies(circuit)
+        }
+        self.rows += [self.volts[net] - levels[net] if net in levels else current for net, current in leaving.items()]
 
     def across(self, net: str, other: str) -> sympy.Expr:
         return self.volts.get(net, sympy.S.Zero) - self.volts.get(other, sympy.S.Zero)
 
+    def _letter(self, name: str) -> sympy.Symbol:
+        return self.letters.setdefault(name.lower(), sympy.Symbol(name))
+
     def _size(self, part: Part) -> sympy.Expr:
-        if part.value is not None and not self.all_letters:
-            return _exact(part.value)
-        written = re.fullmatch(r"([\d.]*)\*?([A-Za-zβµ]\w*)", part.text or "") if part.value is None else None
-        if written and re.fullmatch(r"\d*\.?\d+|", written[1]):
-            return _exact(float(written[1] or 1)) * sympy.Symbol(written[2])
-        return sympy.Symbol(part.label or part.name)  # a drawing that labels two parts R means them equal
+        if extras := part.parameters.keys() & {"m", "rpar", "cpar", "lser", "scale"}:
+            raise CannotSimulate(f"A formula cannot take in {part.name}'s {min(extras)}.")
+        if part.value is not None:
+            return self._letter(part.name) if self.all_letters else _exact(part.value)
+        if written := _MULTIPLE.fullmatch(part.text or ""):
+            sign, times, letter, divisor = written.groups()
+            return _exact(float(sign + (times or "1")) / (float(divisor or 1) or 1)) * self._letter(letter)
+        if part.text and not is_source(part) or re.search(r"[*/]", part.text or ""):
+            raise CannotSimulate(f"A formula cannot take in {part.name}'s value {part.text}; give it one letter.")
+        return self._letter(part.label or part.name)  # a drawing that labels two parts R means them equal
 
     def _law(self, part: Part) -> sympy.Expr:
         letter, amps = KINDS[part.kind].spice, self.amps[part.name]
@@ -99,10 +108,11 @@ def formula(circuit: Circuit, probe: Probe, all_letters: bool = False) -> Formul
     """Parts without a value are letters; with `all_letters`, every part is. Op-amps are ideal."""
     if len(circuit.nets) > MAX_NETS:
         raise CannotSimulate(f"Formulas are limited to circuits of {MAX_NETS} nets.")
-    if not any(map(is_source, circuit.parts)) and not circuit.rails and not any(map(is_supply, circuit.nets)):
+    if not any(map(is_source, circuit.parts)) and not circuit.rails and not unset_supplies(circuit):
         circuit, source = with_input(circuit)
         letter = source.nets[0] if source.nets[0][0] in "vV" else f"V{source.nets[0]}"
         circuit = circuit.with_part(source.changed(value=None, label=letter))
+    refuse_latching(circuit)
     equations = _Equations(circuit, all_letters)
     if isinstance(probe, Current):
         part = circuit.part(probe.part)

@@ -7,11 +7,18 @@ import charset_normalizer
 from pydantic import ValidationError
 
 from .circuit import Circuit
+from .circuit.model_files import ModelFile
 from .circuit.spice_reader import read_netlist
 from .errors import UnreadableInput
 
 MAX_FILE_MB, MAX_TEXT_MB = 50, 10
 _PICTURE_STARTS = (b"\xff\xd8", b"\x89PNG", b"GIF8", b"RIFF", b"II*\0", b"MM\0*")
+
+
+class OnlyModels(UnreadableInput):
+    def __init__(self, message: str, models: ModelFile) -> None:
+        super().__init__(message)
+        self.models = models
 
 
 def is_picture(path: Path) -> bool:
@@ -31,15 +38,24 @@ def _from_json(text: str) -> Circuit:
         raise UnreadableInput(f"not circuit JSON ({place or 'file'}: {first['msg']}).") from None
 
 
-def _read_text(path: Path) -> Circuit:
+def _decoded(path: Path) -> str:
     # Unrestricted, the detector reads a short file's µ as another code page's letter.
     text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]).best()
     if text is None or "\0" in str(text):
         raise UnreadableInput(f"{path.name} is not a picture, a SPICE netlist or circuit JSON.")
+    return str(text)
+
+
+def _read_text(path: Path) -> Circuit:
+    text = _decoded(path)
     try:
-        circuit = (_from_json if str(text).lstrip().startswith("{") else read_netlist)(str(text))
+        circuit = (_from_json if text.lstrip().startswith("{") else read_netlist)(text)
     except UnreadableInput as error:
         raise UnreadableInput(f"{path.name}: {error}") from None
+    if not circuit.parts and (models := ModelFile.read(text)):
+        raise OnlyModels(
+            f"{path.name} holds device models but no parts; give it after a circuit that uses them.", models
+        )
     if not circuit.parts:
         raise UnreadableInput(f"{path.name} holds no parts: it is not a picture, and no line is a SPICE element.")
     return circuit
@@ -63,3 +79,12 @@ def load(file: str | os.PathLike[str]) -> Circuit:
     from .parser.pipeline import parse_picture  # slow to import, and netlists do not need it
 
     return parse_picture(path).changed(source=os.fspath(file))
+
+
+def with_models(circuit: Circuit, file: str | os.PathLike[str]) -> Circuit:
+    """Give the circuit's parts the `.model`s that a file defines for their part numbers."""
+    try:
+        load(file)
+    except OnlyModels as found:
+        return found.models.applied_to(circuit)
+    raise UnreadableInput(f"{Path(file).name} is a circuit, not a file of models.")

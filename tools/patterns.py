@@ -31,7 +31,9 @@ def _orders(part: Part) -> list[list[str]]:
 
 
 def _names(part: Part) -> set[str]:
-    return {"opamp"} if part.stands_for_opamp else {part.kind, part.family}
+    if part.stands_for_opamp:
+        return {"opamp"}
+    return {part.kind, part.family} | ({f"ac_{part.family}"} if part.waveform else set())
 
 
 class Matcher:
@@ -40,10 +42,16 @@ class Matcher:
         self.common = reference_net(circuit)
         self.rails = {net for net in circuit.nets if is_rail(circuit, net)} | {self.common}
         fixed = set(self.rails)
-        for part in circuit.parts:  # a DC source from a rail makes its other end a rail too
+        for part in circuit.parts:  # a DC source from a rail makes its other end a rail too, unless it is an input
             steady = part.kind in ("voltage_source", "battery") and not (part.waveform or "ac" in part.parameters)
-            is_input = any(plain(name) in ("vin", "in", "vi", "vs") for name in (part.name, *part.nets))
-            self.rails |= set(part.nets) if steady and not is_input and fixed & set(part.nets) else set()
+            pins = {pin for net in set(part.nets) - fixed for name, pin in circuit.nets[net] if name != part.name}
+            named_input = any(plain(name) in ("vin", "in", "vi", "vs") for name in (part.name, *part.nets))
+            if (
+                steady
+                and fixed & set(part.nets)
+                and not (named_input or pins <= {"gate", "base", "in+", "in-", "control+", "control-"})
+            ):
+                self.rails |= set(part.nets)
         self.names = {part.name: _names(part) for part in circuit.parts}
 
     def _bound(self, variables: list[str], nets: list[str], known: dict[str, str]) -> dict[str, str] | None:

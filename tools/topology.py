@@ -14,6 +14,27 @@ def is_rail(circuit: Circuit, net: str) -> bool:
     return net == GROUND or net in circuit.rails or is_supply(net)
 
 
+def is_source(part: Part) -> bool:
+    return part.family.endswith("_source") and not part.kind.startswith("dependent")
+
+
+def unset_supplies(circuit: Circuit) -> list[str]:
+    """Nets such as VCC that stand for a supply of unknown voltage.
+
+    On a picture that is any such label that no drawn source feeds. A netlist has its sources written out, so
+    there a name means nothing more, unless there is no source at all.
+    """
+    fed = {net for part in circuit.parts if part.family == "voltage_source" for net in terminals(part)}
+    drawn = set(circuit.net_labels.values()) if any(map(is_source, circuit.parts)) else circuit.nets
+    return [net for net in circuit.nets if net in drawn and is_supply(net) and net not in fed | circuit.rails.keys()]
+
+
+def _fed_nets(circuit: Circuit) -> set[str]:
+    """The nets where current enters from supplies that are not drawn as parts."""
+    supplies = {*circuit.rails, *unset_supplies(circuit)}
+    return supplies | {GROUND} if supplies or any(part.kind == "opamp" for part in circuit.parts) else set()
+
+
 def reference_net(circuit: Circuit) -> str:
     """The net to take as 0 V: ground, or where none is marked, the likeliest."""
     if GROUND in circuit.nets or circuit.rails or any(part.kind == "opamp" for part in circuit.parts):
@@ -21,7 +42,7 @@ def reference_net(circuit: Circuit) -> str:
     named = [net for net in circuit.nets if "gnd" in net.lower() or net.lower() in ("com", "vss")]
     sources = [p.pins["n"] for p in circuit.parts if p.family == "voltage_source"]
     tails = [p.pins["tail"] for p in circuit.parts if p.family == "current_source"]
-    return next(iter(named + sources + tails + list(circuit.nets)))
+    return next(iter(named + sources + tails + list(circuit.nets)), GROUND)
 
 
 def terminals(part: Part) -> list[str]:
@@ -31,7 +52,7 @@ def terminals(part: Part) -> list[str]:
 
 def graph_of(circuit: Circuit) -> nx.Graph:
     """Bipartite: nodes are ("part", name) and ("net", name)."""
-    return nx.Graph((("part", part.name), ("net", net)) for part in circuit.parts for net in part.nets)
+    return nx.Graph((("part", part.name), ("net", net)) for part in circuit.parts for net in terminals(part))
 
 
 def parts_of_kind(circuit: Circuit, kinds: Collection[str]) -> list[str]:
@@ -53,7 +74,11 @@ def shared_nets(circuit: Circuit, first: str, second: str) -> list[str]:
 
 
 def between(circuit: Circuit, first_net: str, second_net: str) -> list[str]:
-    return [name for name in parts_on(circuit, first_net) if second_net in terminals(circuit.by_name[name])]
+    return [
+        name
+        for name in parts_on(circuit, first_net)
+        if {first_net, second_net} <= set(terminals(circuit.by_name[name]))
+    ]
 
 
 def in_parallel(circuit: Circuit, name: str) -> list[str]:
@@ -66,13 +91,12 @@ def in_parallel(circuit: Circuit, name: str) -> list[str]:
 
 def in_series(circuit: Circuit, name: str) -> list[str]:
     """The two-terminal parts that must carry the same current, along the chain that holds this part."""
-    chain, frontier = {name: None}, [name]
+    chain, frontier, fed = {name: None}, [name], _fed_nets(circuit)
     while frontier:
         nets = terminals(circuit.by_name[frontier.pop()])
         for net in nets if len(nets) == 2 else []:
             members = [p for p in parts_on(circuit, net) if net in terminals(circuit.by_name[p])]
-            fed_from_outside = net in circuit.rails or (net == GROUND and bool(circuit.rails))
-            if len(members) == 2 and not fed_from_outside:
+            if len(members) == 2 and net not in fed:
                 fresh = [p for p in members if p not in chain and len(set(terminals(circuit.by_name[p]))) == 2]
                 chain |= dict.fromkeys(p for p in fresh if len(terminals(circuit.by_name[p])) == 2)
                 frontier += [p for p in fresh if p in chain]
@@ -106,7 +130,7 @@ def branches(circuit: Circuit) -> nx.MultiGraph:
 def count_loops(circuit: Circuit) -> int:
     """Independent loops, which for a flat drawing is its meshes. A rail is a source from ground."""
     graph = branches(circuit)
-    graph.add_edges_from((net, GROUND) for net in circuit.rails)
+    graph.add_edges_from((net, GROUND) for net in _fed_nets(circuit) - {GROUND})
     return graph.number_of_edges() - len(graph) + nx.number_connected_components(graph)
 
 

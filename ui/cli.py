@@ -7,6 +7,7 @@ import json
 import sys
 from collections.abc import Iterator
 from enum import StrEnum
+from functools import reduce
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
@@ -172,13 +173,14 @@ def simulate(
     settings: Annotated[
         list[str] | None, typer.Option("--set", help="R1=4k7, VCC=9, S1=closed, S1=opens, C1.ic=5")
     ] = None,
+    models: Annotated[list[Path] | None, typer.Option(help="A file of .model cards.")] = None,
     as_json: Json = False,
 ) -> None:
     """Run one analysis; by default the DC operating point."""
-    from ..tools.loading import load
+    from ..tools.loading import load, with_models
     from .reports import Request, report
 
-    circuit = load(file)
+    circuit = reduce(with_models, models or [], load(file))
     _warn_of(circuit)
     request = Request(circuit, probe, part, at, start, end, stop, tuple(without or ()))
     made = report(analysis, request.with_settings(settings or []))

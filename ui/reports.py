@@ -42,7 +42,7 @@ class Request:
             if value in ("opens", "closes"):
                 switches[name] = value == "closes"
             elif value in ("open", "closed"):
-                circuit = circuit.with_parameters(name, closed=float(value == "closed"))
+                circuit = circuit.with_switch(name, value == "closed")
             elif owner and parameter in ("ic", "beta", "position", "w", "l", "ac", "ac_phase"):
                 circuit = circuit.with_parameters(owner, **{parameter: _number(value)})
             else:
@@ -131,7 +131,8 @@ def _op(request: Request) -> Report:
 
 
 def _sweep(request: Request) -> Report:
-    span = (_optional(request.start) or 0, _number(request.end)) if request.end else None
+    has_span = request.start or request.end
+    span = (_optional(request.start) or 0, _number(_needed(request.end, "--to"))) if has_span else None
     curve = spice.dc_sweep(request.circuit, name := _needed(request.part, "--part"), request.probe, span)
     rows = zip(curve.x[::20].tolist(), curve.y[::20].tolist(), strict=True)
     figures = {f"{curve.probe} at {name} = {x:.4g}": (y, curve.probe.unit) for x, y in rows}
@@ -151,7 +152,7 @@ def _ac(request: Request) -> Report:
         made.add_complex("gain", "", gain := response.at(_number(request.at)))
         made.add("gain in dB", "dB", lambda: 20 * math.log10(abs(gain)) if gain else None)
         return made
-    made.add("passband gain", "", lambda: response.passband_gain)
+    made.figures["passband gain"] = response.passband_gain, ""
     made.figures |= {f"cutoff {n}": (hertz, "Hz") for n, hertz in enumerate(response.cutoffs, 1)}
     made.add("bandwidth", "Hz", lambda: response.bandwidth)
     made.add("resonance", "Hz", lambda: response.resonance)

@@ -44,7 +44,8 @@ SUBCIRCUITS = {
     "open": "a b\nI1 a b 0",
     "potentiometer": "a b w params: r=1 position=0.5\nR1 a w {r*position+1e-6}\nR2 w b {r*(1-position)+1e-6}",
     "changeover": "a b c params: closed=1\nR1 c a {closed>0?1e-6:1e13}\nR2 c b {closed>0?1e13:1e-6}",
-    "coupled": "p1 p2 s1 s2 params: l1=1 l2=1 k=1\nL1 p1 p2 {l1}\nL2 s1 s2 {l2}\nK1 L1 L2 {k}",
+    "coupled": "p1 p2 s1 s2 params: l1=1 l2=1 k=1 rser2=1e-9\n"
+    "L1 p1 p2 {l1}\nR2 s1 s {rser2}\nL2 s s2 {l2}\nK1 L1 L2 {k}",
     "opamp": f"inp inn out params: gain=1e9 gbw=1e15\nG1 0 pole inp inn {{gain}}\n{_POLE}\nE1 out 0 pole 0 1",
     # The clamp draws the excess from the pole, so that saturation does not wind it up.
     "railed_opamp": "inp inn out vp vn params: gain=1e6 gbw=1e8 headroom=0\n"

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
-from ..errors import NotInCircuit
+from ..errors import InvalidEdit, NotInCircuit
 from .kinds import KINDS
 from .names import is_ground, plain, unused
 
@@ -130,15 +130,36 @@ class Circuit(Frozen):
         return dict(pins)
 
     def with_value(self, name: str, value: float) -> "Circuit":
-        """Set a part's value, which settles any doubt about it."""
-        doubts = [doubt for doubt in self.doubts if (doubt.about, doubt.parts) != ("value", (name,))]
-        return self.with_part(self.by_name[name].changed(value=value, text=None)).changed(doubts=doubts)
+        """Set a part's value, which settles any doubt about it. A signal source becomes a DC one."""
+        part = self.part(name)
+        kind = KINDS[part.kind]
+        if not (kind.unit or kind.spice in "EG" or part.kind == "transformer"):
+            raise InvalidEdit(f"{part.name} ({kind.noun}) takes no value.")
+        if value <= 0 and kind.unit in ("Ω", "F", "H"):
+            raise InvalidEdit(f"{part.name}'s value must be above zero.")
+        doubts = [doubt for doubt in self.doubts if (doubt.about, doubt.parts) != ("value", (part.name,))]
+        return self.with_part(part.changed(value=value, text=None, waveform=None)).changed(doubts=doubts)
+
+    def with_switch(self, name: str, closed: bool) -> "Circuit":
+        """A changeover switch is closed when `common` meets `a`."""
+        if "switch" not in self.part(name).kind:
+            raise InvalidEdit(f"{name} is not a switch.")
+        return self.with_parameters(name, closed=float(closed))
 
     def with_rail(self, net: str, volts: float) -> "Circuit":
+        fed = [
+            p.name for p in self.parts if p.family == "voltage_source" and p.nets[:2] in ([net, GROUND], [GROUND, net])
+        ]
+        if fed or net == GROUND:
+            raise InvalidEdit(
+                f"{fed[0]} sets the voltage of {net}; change its value instead." if fed else "Ground is 0 V."
+            )
         return self.changed(rails=self.rails | {net: volts})
 
     def with_parameters(self, name: str, **parameters: float) -> "Circuit":
         part = self.part(name)
+        if not 0 <= parameters.get("position", 0) <= 1:
+            raise InvalidEdit("A wiper's position runs from 0 to 1.")
         return self.with_part(part.changed(parameters=part.parameters | parameters))
 
     def with_part(self, new: Part) -> "Circuit":
@@ -163,9 +184,9 @@ class Circuit(Frozen):
         if name in self.nets or is_ground(name):
             return name if name in self.nets else GROUND
         known = {plain(label): net for label, net in ({n: n for n in self.nets} | self.net_labels).items()}
-        if plain(name) not in known:
+        if (found := known.get(plain(name.removeprefix("/")))) is None:
             raise NotInCircuit(f"This circuit has no net named {name}.")
-        return known[plain(name)]
+        return found
 
     def without(self, *names: str) -> "Circuit":
         return self.changed(parts=tuple(part for part in self.parts if part.name not in names))

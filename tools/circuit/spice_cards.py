@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ..errors import UnreadableInput
 
 ANNOTATION = "wiresight:"
 """Starts a comment that holds what SPICE cannot say about the card, such as "this resistor is a lamp"."""
-_COMMENT = re.compile(r";|\s\$\s|\s//\s")
+_COMMENT = re.compile(r";|\s\$(?!G_)|\s//\s")
 _WORD = re.compile(r"(?:\{[^}]*\}|'[^']*'|\S)+")
 _ARGUMENT = re.compile(r"(?:\{[^}]*\}|'[^']*'|[^\s(),])+")
+_INITIAL = re.compile(r"(?i)v\(\s*(\S+?)\s*\)\s*=\s*(\S+)")
 _CHANGES_NO_CIRCUIT = frozenset(
     ".op .dc .ac .tran .tf .noise .four .meas .measure .print .plot .save .probe .title .backanno .width".split()
 )
@@ -24,8 +26,20 @@ class Card:
 
     def words(self) -> list[str]:
         """Split at spaces only, since KiCad's net names hold brackets."""
-        text = re.sub(r"\s*=\s*", "=", self.text) if "=" in self.text else self.text
+        text = (
+            re.sub(r'\s*=\s*("[^"]*")?', lambda found: "=" + "quoted" * bool(found[1]), self.text)
+            if "=" in self.text
+            else self.text
+        )
         return _WORD.findall(text) if "{" in text or "'" in text else text.split()
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """Turn a ValueError into one that names this card's line."""
+        try:
+            yield
+        except ValueError as error:
+            raise self.error(str(error)) from None
 
     def error(self, reason: str) -> UnreadableInput:
         return UnreadableInput(f"line {self.line}: {reason}.")
@@ -49,6 +63,7 @@ class Scope:
 class Deck:
     top: Scope = field(default_factory=Scope)
     global_nets: set[str] = field(default_factory=set)
+    initial_volts: dict[str, str] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
 
 
@@ -99,6 +114,10 @@ def read_deck(text: str) -> Deck:
             scope.parameters |= dict(pairs)
         elif command == ".model":
             scope.models[name] = card
+        elif command == ".ic":
+            deck.initial_volts |= {net.lower(): word for net, word in _INITIAL.findall(card.text)}
+        elif command == ".if":
+            raise card.error(".if is not supported; keep just the branch that you want")
         elif command == ".global":
             deck.global_nets |= {word.lower() for word in words}
         elif command not in _CHANGES_NO_CIRCUIT:

@@ -14,11 +14,25 @@ from .device_models import (
 )
 from .kinds import KINDS
 from .model import Part
+from .names import listed
 from .spice_elements import OWN_PREFIX
 
 _INSTANCE_PARAMETERS = {"R": ("m",), "C": ("ic", "m"), "L": ("ic", "m"), "M": ("w", "l", "m")}
 _PLAIN_SUBCIRCUITS = {"ammeter": "short", "fuse": "short", "voltmeter": "open", "ne555": "ne555"}
 _IDEAL_WINDING = 1e4  # henries
+_PARASITICS = {"rpar": ("R", False), "cpar": ("C", False), "rser": ("R", True), "lser": ("L", True)}
+_OURS = "ac ac_phase beta closed position reactance l1 l2 k rser2 avol gbw".split()
+_RATINGS = "v irms ipk tol pwr ad as pd ps nrd nrs".split()
+_LTSPICE_IDEAL_DIODE = ("ron", "roff", "vfwd", "vrev")
+
+
+def _unused_parameters(part: Part, passed_on: Collection[str]) -> list[str]:
+    """What would change the result, and is not simulated."""
+    known = {*passed_on, *_PARASITICS, *_OURS, *_RATINGS}
+    unused = [key for key, value in part.parameters.items() if value and key not in known and key.isidentifier()]
+    if (wave := part.waveform) and any(wave.arguments[{"sin": 6, "pulse": 7}.get(wave.shape, len(wave.arguments)) :]):
+        unused.append("count of cycles")
+    return unused + [key for key in _LTSPICE_IDEAL_DIODE if key in (part.model_parameters or {})]
 
 
 @dataclass(frozen=True)
@@ -56,11 +70,15 @@ class Forms:
             inner = f"sense{number}_{name}"
             helpers.append(Element("V", self.sensor(part.name, number)[1:], [nets[number], inner], "0"))
             nets[number] = inner
-        if resistance := part.parameters.get("rser"):
-            helpers.append(Element("R", f"series_{name}", [nets[0], f"series_{name}"], repr(resistance)))
-            nets[0] = f"series_{name}"
+        for key, (letter, in_series) in _PARASITICS.items():
+            if value := part.parameters.get(key):
+                inner = f"{key}_{name}"
+                helpers.append(Element(letter, inner, [nets[0], inner if in_series else nets[1]], repr(value)))
+                nets[0] = inner if in_series else nets[0]
         letter, nets, rest = self._form(part, nets)
         wanted = _INSTANCE_PARAMETERS.get(letter, ("area", "m") if letter in "DQJ" else ())
+        if unused := _unused_parameters(part, wanted):
+            self.unmodelled.append(f"{part.name}'s {listed(unused)}")
         keyed = [f"{key}={part.parameters[key]!r}" for key in wanted if key in part.parameters]
         return [Element(letter, name, nets, " ".join([rest, *keyed])), *helpers]
 
@@ -121,18 +139,22 @@ class Forms:
             self.assumptions += [f"{part.name}'s wiper is at the middle."] * ("position" not in given)
         elif part.kind == "transformer":
             name, parameters = "coupled", {key: given.get(key) for key in ("l1", "l2", "k")}
+            parameters["rser2"] = given.get("rser2", 1e-9)
             if part.value:  # the turns ratio of an ideal one
                 parameters = {"l1": _IDEAL_WINDING, "l2": _IDEAL_WINDING / part.value**2, "k": 1}
         elif part.kind == "opamp":
             sheet, has_rails = data_sheet(part, OPAMP_DATA_SHEETS), len(nets) == 5
             name, nets = "railed_opamp" if has_rails else "opamp", nets if has_rails else nets[:3]
             parameters = {key: v for key, v in (sheet or {}).items() if has_rails or key != "headroom"}
+            written = {ours: given[key] for key, ours in (("avol", "gain"), ("gbw", "gbw")) if key in given}
+            parameters |= written
             self.assumptions.append(
                 f"{part.name} {f'has the typical gain and bandwidth of a {part.model}' if sheet else 'is ideal'}"
+                f"{', but for the figures given' * bool(written)}"
                 f"{'' if has_rails else ', with no supply limits'}."
             )
         if name is None:
-            self.unmodelled.append(part.name)
+            self.unmodelled.append(f"{part.name} ({part.text or KINDS[part.kind].noun})")
             return nets, f"{OWN_PREFIX}no_model_for_{part.kind}"
         self.subcircuits[name] = f".subckt {OWN_PREFIX}{name} {SUBCIRCUITS[name]}\n.ends"
         return nets, " ".join([OWN_PREFIX + name, *(f"{k}={self._number(part, v)}" for k, v in parameters.items())])

@@ -36,6 +36,8 @@ def _annotated(line: str, part: Part, models: Scope) -> str:
     read = read_element(Card(0, line), Numbers(models, {}), lambda word: word)
     meant, plain = part.model_dump(include=_KEPT), read.model_dump(include=_KEPT)
     lost = {field: value for field, value in meant.items() if plain[field] != value}
+    if part.value is None and part.text != read.text:
+        lost["text"] = part.text
     return f"{line} ; {ANNOTATION}{json.dumps(lost, separators=(',', ':'))}" if lost else line
 
 

@@ -14,10 +14,9 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from ..circuit import GROUND, KINDS, Circuit, Part
+from ..circuit import GROUND, KINDS, Circuit
 from ..circuit.model import Frozen
 from ..circuit.names import listed, plain
-from ..circuit.values import engineering
 from .exact import exact_pairing
 from .growth import Growth
 from .sides import Pairing, Side, sides
@@ -63,25 +62,19 @@ def _net_map(first: Side, second: Side, pairing: Pairing) -> dict[str, str]:
     return {names[row]: others[column] for row, column in matched if column < len(others)}
 
 
-def _shown_value(part: Part) -> str:
-    if part.value is not None:
-        return engineering(part.value, KINDS[part.kind].unit, 9)
-    return part.text or "no value"
-
-
-def _value_change(a: Part, b: Part) -> tuple[str, str] | None:
-    """Models, waveforms and parameters count only where both sides give them."""
-    if (a.value and f"{a.value:.9g}") != (b.value and f"{b.value:.9g}"):
-        return _shown_value(a), _shown_value(b)
-    if a.waveform and b.waveform and a.waveform != b.waveform:
-        first, second = (f"{w.shape}{w.arguments}" for w in (a.waveform, b.waveform))
-        return first, second
-    for mine, theirs in ((a.parameters, b.parameters), (a.model_parameters or {}, b.model_parameters or {})):
-        for key in mine:
-            if theirs.get(key, mine[key]) != mine[key]:
-                return f"{key} = {mine[key]:g}", f"{key} = {theirs[key]:g}"
-    both_own = a.model_parameters is not None and b.model_parameters is not None
-    return (a.model, b.model) if a.model and b.model and plain(a.model) != plain(b.model) and not both_own else None
+def _fact_change(first: Side, second: Side, a: int, b: int) -> str | None:
+    mine, theirs = dict(first.facts[a]), dict(second.facts[b])
+    models = first.parts[a].model, second.parts[b].model
+    if all(models) and (first.parts[a].box or second.parts[b].box):
+        mine["model"], theirs["model"] = (str(model).upper() for model in models)
+    changed = [key for key in mine | theirs if mine.get(key) != theirs.get(key)]
+    if not changed:
+        return None
+    old, new = (
+        listed(facts.get(key, "none") if key == "value" else f"{key} {facts.get(key, 'none')}" for key in changed)
+        for facts in (mine, theirs)
+    )
+    return f"is {old} in the first, but {new} in the second"
 
 
 def _place(side: Side, net: str, part: int) -> str:
@@ -93,6 +86,10 @@ def _wiring_changes(first: Side, second: Side, a: int, b: int, nets: dict[str, s
     mine, theirs = [(role, nets.get(net, "")) for role, net in first.pins[a]], list(second.pins[b])
     if Counter(role for role, _ in mine) != Counter(role for role, _ in theirs) and len(mine) == len(theirs):
         mine, theirs = ([("", net) for _, net in pins] for pins in (mine, theirs))  # one side marks no polarity
+    extra = (first.parts[a].pins.keys() ^ second.parts[b].pins.keys()) & {"body", "v+", "v-"}
+    both_written = not (first.parts[a].box or second.parts[b].box)
+    if both_written and first.kinds[a] == second.kinds[b] and extra:
+        yield "pin_moved", f"has its {listed(sorted(extra))} wired apart in only one of the two"
     moved = []
     for pin, wiring in zip(first.parts[a].pin_order, mine, strict=True):
         if wiring in theirs:
@@ -120,8 +117,8 @@ def _part_changes(
     mine, theirs = first.parts[a], second.parts[b]
     if first.kinds[a] != second.kinds[b]:
         yield "kind", f"is {KINDS[mine.kind].noun} in the first, but {KINDS[theirs.kind].noun} in the second"
-    elif values := _value_change(mine, theirs):
-        yield "value", f"has {values[0]} in the first, but {values[1]} in the second"
+    elif change := _fact_change(first, second, a, b):
+        yield "value", change
     if mine.control and theirs.control:
         old, new = mine.control.current_through, theirs.control.current_through
         if pairs.get(old) != new:

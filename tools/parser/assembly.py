@@ -79,6 +79,7 @@ def assemble(sheet: Sheet, tracing: Tracing, attachment: Attachment, names: dict
                 text=written.text,
                 model=written.model,
                 waveform=written.waveform,
+                parameters=dict(written.parameters),
                 pins={pin: nets[joined[number, pin]] for pin in pins},
                 pin_points={pin: on_original(at)[0] for pin, at in pins.items()},
                 box=(*corner, *far_corner),

@@ -81,8 +81,10 @@ def _net_options(label: Label, tracing: Tracing, terminals: list[tuple[Array, in
     is_rail = is_supply(name) or is_ground(name)
     # A label midway between two terminals, one above the other, marks the voltage between them.
     spans = [at[1] - label.mark.centre[1] for at, _ in terminals if abs(at[0] - label.mark.centre[0]) < 0.6 * UNIT]
-    joins = is_rail or not any(
-        0.5 < -above / below < 2 and abs(above) < 3 * UNIT for above in spans for below in spans if below
+    joins = (
+        is_rail
+        or label.spellings[label.text] > 0.7
+        and not any(0.5 < -above / below < 2 and abs(above) < 3 * UNIT for above in spans for below in spans if below)
     )
     options = [
         (float(gap(label.mark, at)) * 1.3 + (0 if is_rail else 0.25), NetLabel(path, name, volts, joins))

@@ -1,6 +1,8 @@
 """Find the drawing and its scale, then its symbols, labels, dots, hops, terminals and wires."""
 
+import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -23,11 +25,15 @@ class Mark:
     box: Box
     score: float
 
-    @property
-    def centre(self) -> Array:
-        return np.add(self.box[:2], self.box[2:]) / 2
+    @cached_property
+    def middle(self) -> tuple[float, float]:
+        return (self.box[0] + self.box[2]) / 2, (self.box[1] + self.box[3]) / 2
 
-    @property
+    @cached_property
+    def centre(self) -> Array:
+        return np.array(self.middle)
+
+    @cached_property
     def size(self) -> Array:
         return np.subtract(self.box[2:], self.box[:2])
 
@@ -47,6 +53,10 @@ class Sheet:
     """From `ink` to the sheet."""
     origin: Array
     """Where `ink` starts on the whole page."""
+
+    def score_near(self, mark: str, at: Array, reach: float) -> float:
+        point = at.tolist()
+        return max((m.score for m in self.marks[mark] if math.dist(m.middle, point) < reach), default=0)
 
     def on_ink(self, box: Box) -> Box:
         return box[0] / self.zoom, box[1] / self.zoom, box[2] / self.zoom, box[3] / self.zoom

@@ -77,7 +77,8 @@ def _about_wiring(sheet: Sheet, tracing: Tracing, attachment: Attachment, names:
         pins = tracing.symbols[number].pins
         if len(pins) > 1 and len({joined[number, pin] for pin in pins}) == 1:
             yield Doubt(message=f"{name} reads as shorted out; its wires may not really join.", parts=(name,))
-    for meeting, crosses in tracing.unsure_meetings:
+    for verdict in tracing.unsure_meetings:
+        meeting, crosses = verdict.meeting, len(verdict.groups) > 1
         if parts := on_nets(*(arm.path for arm in meeting.arms)):
             near, _ = _nearest(Mark((*meeting.centre, *meeting.centre), 0), tracing, names)
             read, other = ("cross", "join") if crosses else ("join", "only cross")

@@ -2,11 +2,11 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from ..circuit import KINDS, Waveform
-from ..circuit.kinds import TRANSISTORS
+from ..circuit.kinds import BIPOLARS, TRANSISTORS
 from ..circuit.names import is_ground, is_supply
 from ..circuit.values import read_written
 
@@ -14,6 +14,9 @@ _NAME = re.compile(r"([A-Za-z])([A-Za-z]{0,5}\d{0,3}[A-Za-z]?|[πµ]\d?)(\(t\))?
 _MODEL = re.compile(r"\d[A-Z]{1,2}\d{2,5}\w{0,3}|[A-Zu]{1,5}\d{2,5}[A-Z]{0,3}\d?|\d{3,4}|[NP]MOS|NPN|PNP|LED", re.I)
 _SINE = re.compile(r"(-?[\d.]*)(sin|cos)\(?([\d.]*)(π?)t([+-][\d.]+)?°?\)?([mkµ]?)[VA]?")
 _SIGNAL = re.compile(r"-?[\d.]*(sin|cos|∠|u\(t).*|[\d.]+[mkµu]?[VA](pk|rms|pp|p|ac)", re.I)
+_PHASOR = re.compile(r"([\d.]+)∠(-?\d+(?:\.\d+)?)°?([mkµ]?)[VA]?")
+_REACTANCE = re.compile(r"(-?j)?([\d.]+k?(?(1)Ω?|Ω))")
+_BETA = re.compile(r"(?:β|beta|hfe)(?:DC)?=(\d{2,4})", re.I)
 _CONTROLLED = re.compile(r"-?[\d.]*(gm\d?|[βµ])? ?[iIvV]\w{0,3}")
 _NET = re.compile(r"[+-]?[A-Za-z][A-Za-z0-9]{0,8}(\(t\))?[+-]?")
 _INITIALS = {
@@ -32,11 +35,13 @@ class Meaning:
     value: float | None = None
     model: str | None = None
     waveform: Waveform | None = None
+    parameters: tuple[tuple[str, float], ...] = ()
 
 
 def _as_name(text: str, kind: str) -> Meaning | None:
     match = _NAME.fullmatch(text)
-    if not match or text.lower() in (word.lower() for word in KINDS[kind].words) or re.search(r"\d{3}", text[2:]):
+    is_word = re.fullmatch(r".(?!load|bias|sense)[a-z]{4,}", text) or text.lower() in map(str.lower, KINDS[kind].words)
+    if not match or is_word or re.search(r"\d{3}", text[2:]):
         return None
     usual = bool(re.fullmatch(r"\d{1,2}|[A-Z]\d?|[a-z]\d?", match[2]))
     if match[1] in _INITIALS.get(KINDS[kind].family, KINDS[kind].prefix[0]):
@@ -62,6 +67,12 @@ def _as_value(text: str, kind: str) -> Meaning | None:
     unit, is_source = KINDS[kind].unit, KINDS[kind].family.endswith("_source")
     if kind.startswith("dependent"):
         return Meaning(0.1, text=text) if _CONTROLLED.fullmatch(text) else None
+    if is_source and (phasor := _PHASOR.fullmatch(text)) and (size := read_written(phasor[1] + phasor[3])):
+        return Meaning(0.1, text=text, parameters=(("ac", size.value), ("ac_phase", float(phasor[2]))))
+    if unit in ("F", "H") and (ohms := _REACTANCE.fullmatch(text)) and (size := read_written(ohms[2])):
+        return Meaning(0.1 if ohms[1] else 1.1, text=text, parameters=(("reactance", size.value),))
+    if kind in BIPOLARS and (beta := _BETA.fullmatch(text)):
+        return Meaning(0.1, text=text, parameters=(("beta", float(beta[1])),))
     if is_source and _SIGNAL.fullmatch(text):
         return Meaning(0.1, text=text, waveform=_sine(text))
     quantity = read_written(text)
@@ -75,8 +86,6 @@ def _as_value(text: str, kind: str) -> Meaning | None:
             return Meaning(0.15, text=text, value=value)
         if quantity.unit in ("Ω", "F", "H", "V", "A"):
             return Meaning(1.4, text=text)
-    if unit in ("F", "H") and re.fullmatch(r"-?j[\d.]+k?Ω?", text):
-        return Meaning(0.1, text=text)
     if (not unit or kind == "zener") and _MODEL.fullmatch(text):
         return Meaning(0.3, text=text, model=text)
     return None
@@ -88,16 +97,7 @@ def meanings(text: str, kind: str) -> tuple[Meaning, ...]:
     if len(halves := re.split(r" ?= ?| (?=\d)", text)) == 2:
         name, value = _as_name(halves[0], kind), _as_value(halves[1], kind)
         if name and value:
-            return (
-                Meaning(
-                    min(name.misfit + value.misfit, 1.5) - 0.3,
-                    name.name,
-                    value.text,
-                    value.value,
-                    value.model,
-                    value.waveform,
-                ),
-            )
+            return (replace(value, misfit=min(name.misfit + value.misfit, 1.5) - 0.3, name=name.name),)
     text = text.lstrip("=,: ").rstrip("=.,: ")
     found = _as_name(text.replace(" ", ""), kind), _as_value(text.replace(" ", ""), kind)
     return tuple(meaning for meaning in found if meaning)

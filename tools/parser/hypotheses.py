@@ -73,7 +73,7 @@ def _reconsidered(symbol: Symbol, tracing: Tracing, labels: list[Label]) -> Symb
 def _fills_a_gap(symbol: Symbol, tracing: Tracing) -> bool:
     tips = np.array([end.points[0] for end in tracing.unclaimed_ends if len(end.points) > 0.4 * UNIT])
     reach = _distances(np.array(list(symbol.pins.values())), tips)
-    return len(reach) > 1 and bool((reach < 0.35 * UNIT).all())
+    return len(reach) > 1 and symbol.chances[0] < 0.6 and bool((reach < 0.35 * UNIT).all())
 
 
 def _is_lettering(symbol: Symbol, labels: list[Label]) -> bool:

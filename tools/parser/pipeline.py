@@ -11,11 +11,9 @@ from .doubts import find_doubts
 from .hypotheses import settle
 from .ink import ink_of
 from .picture import Picture, open_picture
-from .symbols import classify
+from .symbols import SURE, classify
 from .text import read_labels
 from .tracing import Tracing
-
-_SURE = 0.8
 
 
 def _is_a_circuit(tracing: Tracing) -> bool:
@@ -23,7 +21,7 @@ def _is_a_circuit(tracing: Tracing) -> bool:
     sure = [
         symbol
         for number, symbol in enumerate(tracing.symbols)
-        if symbol.presence > _SURE and number not in loose and symbol.kind != "ground"
+        if symbol.presence > SURE and number not in loose and symbol.kind != "ground"
     ]
     return len(sure) > 0.3 * len(tracing.symbols)
 
@@ -32,9 +30,9 @@ def read_picture(picture: Picture, name: str = "The picture") -> Circuit:
     sheet = detect(ink_of(picture.rgb))
     candidates = classify(sheet) if sheet else []
     nothing = UnreadableInput(f"{name} does not show a circuit schematic that I can make out.")
-    if not sheet or sum(symbol.presence > _SURE for symbol in candidates) <= 0.15 * len(candidates):
+    if not sheet or sum(symbol.presence > SURE for symbol in candidates) <= 0.15 * len(candidates):
         raise nothing
-    labels = read_labels(sheet, [symbol.mark for symbol in candidates if symbol.presence > _SURE])
+    labels = read_labels(sheet, candidates)
     tracing = settle(sheet, candidates, labels)
     if not _is_a_circuit(tracing):
         raise nothing

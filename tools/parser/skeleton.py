@@ -1,11 +1,11 @@
 """Thin a wire mask into a graph of paths that run between junctions and free ends."""
 
-from collections import defaultdict
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
-from networkx.utils import UnionFind
 from skimage.morphology import skeletonize
 
 from .arrays import Array, pieces_of
@@ -13,7 +13,7 @@ from .views import UNIT
 
 _SQUARE = np.ones((3, 3), np.uint8)
 _SPUR = 0.2 * UNIT
-_SAME_MEETING = 0.25 * UNIT
+_SAME_MEETING, _LONGEST_LINK = 0.25 * UNIT, 0.6 * UNIT
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Arm:
     points: Array
     """The whole path, as (x, y), starting at this end."""
 
-    @property
+    @cached_property
     def heading(self) -> Array:
         """The unit vector from this end into the path."""
         step = self.points[min(len(self.points) - 1, round(0.4 * UNIT))] - self.points[0]
@@ -37,6 +37,17 @@ class Meeting:
     arms: list[Arm]
     inner_paths: list[int]
     """Stubs and links too short to count as arms."""
+
+    @property
+    def in_order(self) -> list[Arm]:
+        """The arms, going round."""
+        return sorted(self.arms, key=lambda arm: np.arctan2(*(arm.points[0] + 6 * arm.heading - self.centre)))
+
+    @property
+    def runs_straight_through(self) -> bool:
+        """Whether there are four arms, and each carries on into the one opposite."""
+        arms = self.in_order
+        return len(arms) == 4 and max(arms[0].heading @ arms[2].heading, arms[1].heading @ arms[3].heading) < -0.7
 
 
 @dataclass(frozen=True)
@@ -69,26 +80,46 @@ def _paths(thin: Array) -> list[Array]:
     return paths
 
 
+def merged(meetings: list[Meeting]) -> Meeting:
+    """As one meeting, with the paths between them inside it."""
+    uses = Counter(arm.path for meeting in meetings for arm in meeting.arms)
+    arms = [arm for meeting in meetings for arm in meeting.arms if uses[arm.path] == 1]
+    inner = [path for meeting in meetings for path in meeting.inner_paths] + [p for p in uses if uses[p] > 1]
+    return Meeting(np.mean([meeting.centre for meeting in meetings], axis=0), arms, inner)
+
+
+def _as_crossings(meetings: dict[int, Meeting], links: list[tuple[int, int, int]]) -> list[Meeting]:
+    """Thinning turns an X into two Ys with a short link; the more acute the X, the longer the link."""
+    crossings = []
+    for length, first, last in sorted(links):
+        pair = [meetings[fork] for fork in {first, last} if fork in meetings and len(meetings[fork].arms) == 3]
+        if len(pair) == 2:
+            whole = merged(pair)
+            slanted = whole.runs_straight_through and min(np.abs(arm.heading).min() for arm in whole.arms) > 0.2
+            if length < _SAME_MEETING or slanted:
+                crossings.append(whole)
+                del meetings[first], meetings[last]
+    return crossings + list(meetings.values())
+
+
 def thin_out(mask: Array) -> Skeleton:
     thin = skeletonize(_without_pinholes(mask)).astype(np.uint8)
     forks = (_neighbours(thin) > 2).astype(np.uint8)
     fork_at, _, centres = pieces_of(cv2.dilate(forks, _SQUARE))
-    paths = _paths(thin - forks)
-    tips = [[int(fork_at[y, x]) for x, y in path[[0, -1]]] for path in paths]
-    together = UnionFind()
-    for path, (first, last) in zip(paths, tips, strict=True):
-        if first and last and len(path) < _SAME_MEETING:
-            together.union(first, last)
-    arms, inner, free_ends = defaultdict(list), defaultdict(list), []
-    for index, (path, ends) in enumerate(zip(paths, tips, strict=True)):
-        if any(ends) and len(path) < (_SAME_MEETING if all(ends) else _SPUR):
-            inner[together[max(ends)]].append(index)
+    meetings = {fork: Meeting(centres[fork] + 0.5, [], []) for fork in range(1, len(centres))}
+    paths, free_ends, links = [], [], []
+    for path in _paths(thin - forks):
+        first, last = (int(fork_at[y, x]) for x, y in path[[0, -1]])
+        is_short = len(path) < _SPUR
+        if is_short and not (first or last):
+            continue  # a speck
+        index = len(paths)
+        paths.append(path + 0.5)
+        if is_short and (first == last or not (first and last)):
+            meetings[first or last].inner_paths.append(index)
             continue
-        for fork, points in zip(ends, (path, path[::-1]), strict=True):
-            (arms[together[fork]] if fork else free_ends).append(Arm(index, points + 0.5))
-    meetings = []
-    for group in together.to_sets():
-        root = together[next(iter(group))]
-        meetings.append(Meeting(centres[list(group)].mean(axis=0) + 0.5, arms[root], inner[root]))
-        free_ends += arms[root] if len(arms[root]) == 1 else []
-    return Skeleton([path + 0.5 for path in paths], meetings, free_ends)
+        links += [(len(path), first, last)] * bool(first and last and len(path) < _LONGEST_LINK)
+        for fork, points in ((first, paths[-1]), (last, paths[-1][::-1])):
+            (meetings[fork].arms if fork else free_ends).append(Arm(index, points))
+    free_ends += [meeting.arms[0] for meeting in meetings.values() if len(meeting.arms) == 1]
+    return Skeleton(paths, _as_crossings(meetings, links), free_ends)

@@ -14,6 +14,8 @@ from .detection import Mark, Sheet, shared_area
 from .symbol_kinds import CLASSES, MAP_OF_PIN
 from .views import PIN_MAPS, STRIDE, SYMBOL_SIDE, UNIT, symbol_frame, warped
 
+SURE = 0.8
+"""The presence above which a symbol is taken for granted."""
 _FAMILIES = np.array([KINDS[name].family if name in KINDS else name for name in CLASSES])
 _SAME_FAMILY = _FAMILIES[:, None] == _FAMILIES
 
@@ -97,7 +99,12 @@ def _pins(kind: str, maps: Array) -> tuple[dict[str, Array], float]:
         )
     elif kind in TRANSISTORS and spare:
         is_body = kind.endswith("mos") and near["extra"][spare[0]] > near["through"][spare[0]]
-        pins["body" if is_body else "through"] = _place(lead, spare[0])
+        # It leaves on the side away from the gate, wherever along its lead the peak lies.
+        first, control, second = (pins[role] for role in roles)
+        place, across = _place(lead, spare[0]), np.abs(first - second).argmin()
+        side = np.sign(first[across] - control[across])
+        place[across] = side * max(side * place[across], side * first[across] + 2)
+        pins["body" if is_body else "through"] = place
     elif kind == "transformer":
         pins = _windings(list(pins.values()))
     return pins, scores[best] / (max(rivals) + 1e-12) if rivals else np.inf

@@ -11,6 +11,7 @@ from ... import weights
 from .arrays import Array
 from .detection import Mark, Sheet
 from .label_boxes import label_boxes
+from .symbols import SURE, Symbol
 from .views import ALPHABET, TURNED, text_view
 
 _BEAM = 10
@@ -107,9 +108,9 @@ def _rejoined(sheet: Sheet, labels: list[Label]) -> list[Label]:
     return joined
 
 
-def read_labels(sheet: Sheet, symbols: list[Mark]) -> list[Label]:
+def read_labels(sheet: Sheet, symbols: list[Symbol]) -> list[Label]:
     """Each is read in both of its boxes: where they differ much, the grown one counts for more."""
-    boxes = label_boxes(sheet, symbols)
+    boxes = label_boxes(sheet, [symbol.mark for symbol in symbols if symbol.presence > SURE])
     found = _read(sheet, [mark for pair in boxes for mark in pair])
     labels = []
     for (plain, grown), as_plain, as_grown in zip(boxes, found[::2], found[1::2], strict=True):

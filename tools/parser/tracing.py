@@ -1,10 +1,6 @@
-"""Join wires and pins into nets.
+"""Join wires and pins into nets."""
 
-Four arms that meet at a dot join, and at a hop they cross. With neither, the drawing's own habit decides:
-one that dots its T junctions would have dotted this one too. Where nothing is dotted, a network of
-passive parts joins, and a transistor circuit's routing crosses.
-"""
-
+from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
@@ -12,10 +8,11 @@ import cv2
 import numpy as np
 from networkx.utils import UnionFind
 
-from ..circuit.kinds import FETS, KINDS, TRANSISTORS
+from ..circuit.kinds import KINDS, TRANSISTORS
 from .arrays import Array, hysteresis, window
-from .detection import Mark, Sheet
-from .skeleton import Arm, Meeting, Skeleton, thin_out
+from .crossings import Verdict, judge_meetings
+from .detection import Sheet
+from .skeleton import Arm, Skeleton, thin_out
 from .symbols import Symbol
 from .views import UNIT
 
@@ -35,8 +32,7 @@ class Tracing:
     unclaimed_ends: list[Arm] = field(default_factory=list)
     """Wire ends that no pin took. Those that no gap explains either are `loose_ends`."""
     loose_ends: list[Arm] = field(default_factory=list)
-    unsure_meetings: list[tuple[Meeting, bool]] = field(default_factory=list)
-    """Each with whether it was read as a crossing."""
+    unsure_meetings: list[Verdict] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         paths = self.skeleton.paths
@@ -48,17 +44,14 @@ class Tracing:
         return int(self.path_of[distances.argmin()]), float(distances.min())
 
 
-def _score_near(marks: list[Mark], at: Array, reach: float) -> float:
-    return max((mark.score for mark in marks if np.hypot(*(mark.centre - at)) < reach), default=0)
-
-
 def _is_diagonal(symbol: Symbol) -> bool:
     span = np.ptp(list(symbol.pins.values()), axis=0) if len(symbol.pins) == 2 else np.array([0, 1])
     return bool(span.min() > 0.4 * span.max())
 
 
 def _wire_mask(sheet: Sheet, symbols: list[Symbol]) -> Array:
-    mask = hysteresis(sheet.wires > 0.35, sheet.wires > 0.7, least=4)
+    inked = (sheet.wires > 0.12) & (sheet.view > 70)  # where the network wavers along an unbroken stroke
+    mask = hysteresis((sheet.wires > 0.35) | inked, sheet.wires > 0.7, least=4)
     for symbol in symbols:
         size = symbol.mark.size
         has_empty_corners = _is_diagonal(symbol) or "amp" in symbol.kind
@@ -67,32 +60,14 @@ def _wire_mask(sheet: Sheet, symbols: list[Symbol]) -> Array:
             across = np.ptp(list(symbol.pins.values()), axis=0).argmin()
             half[across] = size[across] / 2
         mask[window(np.concatenate([symbol.mark.centre - half, symbol.mark.centre + half]))] = 0
+        if symbol.kind in TRANSISTORS:  # so does the circle round a transistor
+            first, _, second = (symbol.pins[pin] for pin in KINDS[symbol.kind].pins)
+            band = np.where(np.abs(first - second).argmax() == np.arange(2), size / 6, size / 2 + 1)
+            mask[window(np.concatenate([symbol.mark.centre - band, symbol.mark.centre + band]))] = 0
         if "in+" in symbol.pins:  # the side that holds the inputs looks like a wire between them
             first, second = symbol.pins["in+"], symbol.pins["in-"]
             cv2.polylines(mask, [np.array([2 * first - second, 2 * second - first], np.int32)], False, (0,), UNIT // 4)
     return mask
-
-
-def _resolve_meetings(tracing: Tracing, sheet: Sheet) -> None:
-    meetings = tracing.skeleton.meetings
-    dots = [_score_near(sheet.marks["dot"], meeting.centre, 0.25 * UNIT) for meeting in meetings]
-    at_tees = [dot > 0.3 for dot, meeting in zip(dots, meetings, strict=True) if len(meeting.arms) == 3]
-    dotted_share = (sum(at_tees) + 0.2) / (len(at_tees) + 1)
-    hops = [_score_near(sheet.marks["hop"], m.centre, 0.4 * UNIT) * (len(m.arms) == 4) for m in meetings]
-    kinds = [symbol.kind for symbol in tracing.symbols]
-    is_routed = sum(1.5 if k in FETS or "amp" in k else k in TRANSISTORS for k in kinds) >= 2
-    for meeting, dot, hop in zip(meetings, dots, hops, strict=True):
-        arms = sorted(meeting.arms, key=lambda arm: np.arctan2(*(arm.points[0] + 6 * arm.heading - meeting.centre)))
-        crosses = False
-        if len(arms) == 4:
-            straight = max(arms[0].heading @ arms[2].heading, arms[1].heading @ arms[3].heading) < -0.8
-            slanted = min(np.abs(arm.heading).min() for arm in arms) > 0.3
-            by_habit = straight and (slanted or ((dotted_share > 0.3 or is_routed) and max(hops) < 0.5))
-            crosses = hop > dot or (dot < (0.3 if dotted_share > 0.3 else 0.5) and by_habit)
-            if abs(hop - dot) < 0.4 and straight and not (crosses and dotted_share > 0.6 and dot < 0.15):
-                tracing.unsure_meetings.append((meeting, bool(crosses)))
-        for group in (arms[::2], arms[1::2]) if crosses else (arms,):
-            tracing.joined.union(*(arm.path for arm in group), *(() if crosses else meeting.inner_paths))
 
 
 def _outwards(symbol: Symbol, pin: Array) -> Array:
@@ -160,15 +135,18 @@ def _close_gaps(tracing: Tracing, sheet: Sheet) -> None:
     ends = [
         e for e in tracing.unclaimed_ends if not any((np.abs(e.points[0] - b.centre) < b.size / 2).all() for b in boxes)
     ]
+    pinned = {tracing.joined[n, pin] for n, symbol in enumerate(tracing.symbols) for pin in symbol.pins}
+    stray = {end.path for end in ends if tracing.joined[end.path] not in pinned and len(end.points) < 1.2 * UNIT}
     for end in ends:
         tip, heading = end.points[0], -end.heading
-        if _score_near(sheet.marks["terminal"], tip, 0.35 * UNIT) > 0.4:
+        if sheet.score_near("terminal", tip, 0.35 * UNIT) > 0.4:
             tracing.loose_ends.append(end)
             continue
         in_line = [
             (cost, other.path)
             for other in ends
             if other.path != end.path and heading @ other.heading > 0.85
+            if end.path not in stray or other.path not in stray
             if (cost := _reach_costs(tip, heading, other.points[:1])[0]) < _GAP_IN_LINE
             if abs((other.points[0] - tip) @ (heading[1], -heading[0])) < 0.2 * UNIT
         ]
@@ -176,21 +154,39 @@ def _close_gaps(tracing: Tracing, sheet: Sheet) -> None:
         costs[(tracing.path_of == end.path) | ((tracing.points - tip) @ heading < -1)] = np.inf
         if in_line:
             tracing.joined.union(end.path, min(in_line)[1])
-        elif costs.min() < _GAP and len(end.points) > 0.3 * UNIT:
+        elif costs.min() < _GAP and len(end.points) > 0.3 * UNIT and end.path not in stray:  # an arrow, perhaps
             tracing.joined.union(end.path, int(tracing.path_of[costs.argmin()]))
         else:
             tracing.loose_ends.append(end)
 
 
+def _join_through_lines(tracing: Tracing) -> None:
+    """A "body" wire that reaches only other gates is the gate line going on."""
+    joined, roles = tracing.joined, defaultdict(set)
+    for number, symbol in enumerate(tracing.symbols):
+        for pin in symbol.pins:
+            roles[joined[number, pin]].add(pin)
+    for number, symbol in enumerate(tracing.symbols):
+        if "body" in symbol.pins and roles[joined[number, "body"]] - {"through"} == {"body", "gate"}:
+            joined.union((number, "body"), (number, "through"))
+            pins = {"through" if pin == "body" else pin: at for pin, at in symbol.pins.items()}
+            tracing.symbols[number] = replace(symbol, pins=pins)
+    for number, symbol in enumerate(tracing.symbols):
+        if "through" in symbol.pins:
+            joined.union((number, "through"), (number, "gate" if "gate" in symbol.pins else "base"))
+
+
 def trace(sheet: Sheet, symbols: list[Symbol]) -> Tracing:
     skeleton = thin_out(_wire_mask(sheet, symbols))
     tracing = Tracing([_with_drawn_pins(symbol, skeleton.free_ends) for symbol in symbols], skeleton)
-    _resolve_meetings(tracing, sheet)
-    tracing.unclaimed_ends = _attach_pins(tracing)
+    joined, tracing.unclaimed_ends = tracing.joined, _attach_pins(tracing)
+    pinned = {joined[n, pin]: symbol.kind for n, symbol in enumerate(tracing.symbols) for pin in symbol.pins}
+    leads = {path: pinned[joined[path]] for path in range(len(skeleton.paths)) if joined[path] in pinned}
+    for verdict in judge_meetings(skeleton.meetings, sheet, [symbol.kind for symbol in symbols], leads):
+        for paths in verdict.groups:
+            joined.union(*paths)
+        tracing.unsure_meetings += [] if verdict.is_sure else [verdict]
     _close_gaps(tracing, sheet)
-    for number, symbol in enumerate(symbols):
-        if "through" in symbol.pins:
-            tracing.joined.union((number, "through"), (number, "gate" if "gate" in symbol.pins else "base"))
-        if symbol.kind == "ground":
-            tracing.joined.union((number, "port"), "ground")
+    _join_through_lines(tracing)
+    joined.union("ground", *((n, "port") for n, symbol in enumerate(symbols) if symbol.kind == "ground"))
     return tracing

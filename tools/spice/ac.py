@@ -11,15 +11,17 @@ from ..circuit import Circuit, Part
 from ..circuit.names import listed
 from ..circuit.values import engineering
 from ..errors import CannotSimulate, MissingValue
+from ..topology import is_source
 from .deck import Traces
-from .operating_point import at_dc_level, operating_point
+from .operating_point import at_dc_level, operating_point, refuse_latching
 from .preparation import Prepared, prepare
 from .probes import Current, Probe, Voltage
-from .sources import is_linear, is_signal, is_source, turned_off, with_input
+from .sources import is_linear, is_signal, turned_off, with_input
 from .time_scales import time_scales
 
 _PER_DECADE, _ZOOM_POINTS = 40, 201
 _MARGIN = 1000  # how far beyond the circuit's own time scales a sweep reaches
+_FLAT = 0.01
 _HALF_POWER = math.sqrt(0.5)
 
 
@@ -36,8 +38,7 @@ def _prepared(circuit: Circuit, drives: dict[str, complex], hertz: float | None 
         return part
 
     linear = is_linear(circuit)
-    if not linear:
-        operating_point(circuit)  # refuses a circuit whose bias cannot be trusted
+    (refuse_latching if linear else operating_point)(circuit)  # refuses a bias that cannot be trusted
     biased = turned_off(circuit) if linear else circuit
     return prepare(biased.changed(parts=[adjusted(at_dc_level(part)) for part in biased.parts]), at_dc=False)
 
@@ -89,11 +90,15 @@ class Response:
 
     @property
     def passband_gain(self) -> float:
-        """A low-pass or high-pass filter's flat gain, even if it peaks; a band-pass filter's peak."""
+        """A low-pass or high-pass filter's flat gain, even if it peaks; otherwise the greatest gain."""
         sizes = np.abs(self.gains)
         top = self.peak[1] if self.peak else float(sizes.max())
-        flat = [near for near, next_ in (sizes[[0, 10]], sizes[[-1, -11]]) if abs(near - next_) < 0.01 * near]
-        return float(max(flat)) if flat and max(flat) > top / 100 else top
+        (level, is_flat), (other_end, _) = sorted(
+            ((end, abs(end - next_) < _FLAT * end) for end, next_ in (sizes[[0, 10]], sizes[[-1, -11]])), reverse=True
+        )
+        if not (is_flat or self.peak):
+            raise CannotSimulate(f"The gain to {self.output} never levels off, so it has no passband or cutoff.")
+        return float(level) if is_flat and other_end < level / 100 and level > top / 100 else top
 
     @cached_property
     def cutoffs(self) -> list[float]:
@@ -128,6 +133,8 @@ def frequency_response(circuit: Circuit, output: Probe, source: str | None = Non
     prepared = _prepared(circuit, {driven.name: 1})
     fastest, slowest = time_scales(circuit)
     low, high = 1 / (2 * math.pi * slowest * _MARGIN), min(_MARGIN / (2 * math.pi * fastest), 1e11)
+    if any(part.kind == "opamp" or part.kind.startswith("dependent") for part in circuit.parts):
+        low /= _MARGIN  # gain multiplies a capacitance across it
     traces = prepared.run(f".ac dec {_PER_DECADE} {low!r} {max(high, 10 * low)!r}")
     driving = f"The input is {driven.name}, from net {driven.nets[0]} to net {driven.nets[1]}."
     return Response(prepared, output, traces.swept, prepared.trace(traces, output), (driving, *prepared.assumptions))
@@ -154,6 +161,11 @@ class Phasors:
         return complex(self._prepared.trace(self._traces, probe)[0])
 
 
+def _phase(sine: tuple[float, ...]) -> float:
+    _, _, hertz, delay, _, degrees, *_ = sine
+    return degrees - 360 * hertz * delay
+
+
 def _drawn_frequency(circuit: Circuit, sines: dict[str, tuple[float, ...]]) -> float:
     found = {f"{arguments[2]:.9g}": arguments[2] for arguments in sines.values() if arguments[2]}
     if len(found) > 1:
@@ -166,14 +178,18 @@ def _drawn_frequency(circuit: Circuit, sines: dict[str, tuple[float, ...]]) -> f
 def phasors(circuit: Circuit, hertz: float | None = None) -> Phasors:
     """The steady state under the drawn sources, by default at their own frequency."""
     signals = [part for part in circuit.parts if is_signal(part)]
-    sines = {p.name: (*p.waveform.arguments, 0, 0, 0, 0) for p in signals if p.waveform and p.waveform.shape == "sin"}
+    sines = {
+        p.name: (*p.waveform.arguments, 0, 0, 0, 0)
+        for p in signals
+        if p.waveform and p.waveform.shape == "sin" and p.waveform.arguments[1]
+    }
     if unknown := [part.name for part in signals if part.name not in sines and "ac" not in part.parameters]:
         raise MissingValue(f"I need the amplitude of {listed(unknown)}.", unknown)
     if not signals:
         raise CannotSimulate("This circuit has no AC source, so it has no phasors.")
     in_cosines = any("cos" in (part.text or "") for part in signals)
     drives = {
-        part.name: cmath.rect(sines[part.name][1], math.radians(sines[part.name][5] - 90 * in_cosines))
+        part.name: cmath.rect(sines[part.name][1], math.radians(_phase(sines[part.name]) - 90 * in_cosines))
         if part.name in sines
         else cmath.rect(part.parameters["ac"], math.radians(part.parameters.get("ac_phase", 0)))
         for part in signals

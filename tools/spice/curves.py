@@ -15,6 +15,8 @@ class Curve:
     x: np.ndarray
     y: np.ndarray
     assumptions: tuple[str, ...] = ()
+    driven_period: float | None = None
+    """After which the sources all repeat, if they do."""
 
     def at(self, x: float) -> float:
         if not min(0, self.x[0]) <= x <= self.x[-1] + 1e-9 * abs(self.x[-1]):
@@ -47,6 +49,8 @@ class Curve:
     @property
     def period(self) -> float | None:
         """Of the oscillation that it ends in, if it does."""
+        if self.driven_period:
+            return self.driven_period if self.x[-1] >= self.driven_period else None
         late = self.after(self.x[-1] / 2)
         if np.ptp(late.y) <= 1e-3 * np.abs(self.y).max():
             return None

@@ -83,9 +83,7 @@ class Deck:
 
     def _refuse_what_is_lacking(self) -> None:
         if self.forms.unmodelled:
-            parts = [self.circuit.by_name[name] for name in self.forms.unmodelled]
-            described = (f"{p.name} ({p.text or KINDS[p.kind].noun})" for p in parts)
-            raise CannotSimulate(f"I have no model for {listed(described)}, so I cannot simulate this circuit.")
+            raise CannotSimulate(f"I have no model for {listed(self.forms.unmodelled)}, so I cannot simulate this.")
         if missing := list(dict.fromkeys(self.forms.missing)):
             raise MissingValue(f"I need {listed(map(self._wanted, missing))}.", missing)
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from ..checks import islands
 from ..circuit import Circuit
 from ..errors import CannotSimulate
+from ..topology import is_source
 from .operating_point import operating_point
-from .sources import is_linear, is_source, turned_off
+from .sources import is_linear, turned_off
 
 _SMALL_CURRENT = 1e-7  # amperes
 

@@ -1,6 +1,8 @@
 """The DC operating point: capacitors open, inductors shorted, signals at their DC level."""
 
+import math
 from dataclasses import dataclass
+from functools import reduce
 
 from ..circuit import GROUND, Circuit, Part
 from ..circuit.device_models import semiconductor_model
@@ -10,14 +12,25 @@ from ..topology import terminals
 from .deck import Traces
 from .preparation import Prepared, prepare
 from .probes import Current, Probe, Voltage
+from .sources import turned_off
 
 _NOISE_AMPS, _NOISE_VOLTS = 1e-13, 1e-10
-_JUNCTION_ON = 0.45  # volts
-_RUNAWAY, _NUDGE = 1e4, 1e-3  # volts
+_CONDUCTING = 1e-7  # amperes
+_NUDGE = 1e-3  # volts
 
 
 def _settled(value: float, noise: float) -> float:
     return float(value) if abs(value) > noise else 0.0
+
+
+def _threshold(fet: Part, body_bias: float) -> float:
+    """As for an N-channel device."""
+    model = semiconductor_model(fet)[0]
+    if "jfet" in fet.kind:
+        return model.get("vto", -2)
+    at_zero, potential = model.get("vto", model.get("vth0", 0)), model.get("phi", 0.6)
+    shift = model.get("gamma", 0) * (math.sqrt(max(0, potential + body_bias)) - math.sqrt(potential))
+    return (at_zero if fet.kind == "nmos" else -at_zero) + shift
 
 
 @dataclass(frozen=True)
@@ -55,13 +68,15 @@ class OperatingPoint:
         if part.kind not in BIPOLARS | FETS:
             raise CannotSimulate(f"{name} is not a transistor, so it has no operating region.")
         sign = 1 if part.kind.startswith("n") else -1
-        first, control, second = (sign * self._traces.voltage(net)[0] for net in terminals(part)[:3])
+        first, control, second, *body = (sign * self._traces.voltage(net)[0] for net in terminals(part))
+        low, high = sorted((first, second))
         if part.kind in BIPOLARS:
-            emitter_on, collector_on = control - second > _JUNCTION_ON, control - first > _JUNCTION_ON
-            return ("cutoff", "reverse active", "active", "saturation")[2 * int(emitter_on) + int(collector_on)]
-        threshold = semiconductor_model(part)[0].get("vto", -2 * ("jfet" in part.kind))
-        overdrive = control - min(first, second) - (threshold if "jfet" in part.kind else sign * threshold)
-        return "cutoff" if overdrive <= 0 else "saturation" if abs(first - second) >= overdrive else "triode"
+            if control <= low or max(abs(self.current(name, pin)) for pin in part.pins) < _CONDUCTING:
+                return "cutoff"
+            both_conduct = control - high > 0.65 * (control - low)
+            return "saturation" if both_conduct else "active" if first > second else "reverse active"
+        overdrive = control - low - _threshold(part, low - body[0] if body else 0)
+        return "cutoff" if overdrive <= 0 else "saturation" if high - low >= overdrive else "triode"
 
 
 def _signal_assumption(part: Part) -> list[str]:
@@ -90,8 +105,6 @@ def prepare_dc(circuit: Circuit) -> Prepared:
 def _refuse_unstable(opamp: Part, circuit: Circuit, traces: Traces) -> None:
     """With positive feedback the equations still balance, at a point where no real op-amp would stay."""
     output, inputs = traces.voltage(opamp.pins["out"])[0], (opamp.pins["in+"], opamp.pins["in-"])
-    if abs(output) > _RUNAWAY:
-        raise CannotSimulate(f"{opamp.name} saturates, and without its supply voltages I cannot say at what level.")
     error = traces.voltage(*inputs)[0]
     if abs(error) < _NUDGE:
         nudged = circuit.with_added("voltage_source", (opamp.pins["out"], GROUND), float(output) + _NUDGE)
@@ -111,3 +124,10 @@ def operating_point(circuit: Circuit) -> OperatingPoint:
             _refuse_unstable(part, circuit, traces)
     signals = [line for part in circuit.parts for line in _signal_assumption(part)]
     return OperatingPoint(prepared, traces, (*prepared.assumptions, *signals))
+
+
+def refuse_latching(circuit: Circuit) -> None:
+    """For analyses that would otherwise take an op-amp's unstable balance for its bias."""
+    if any(part.kind == "opamp" for part in circuit.parts):
+        unset = (p.name for p in circuit.parts if p.family == "resistor" and p.value is None)
+        operating_point(turned_off(reduce(lambda c, name: c.with_value(name, 1e3), unset, circuit)))

@@ -11,11 +11,12 @@ from ..checks import drives, islands, stiff_loops
 from ..circuit import GROUND, Circuit
 from ..circuit.names import is_supply, listed
 from ..errors import CannotSimulate, MissingValue, NotInCircuit
-from ..topology import parts_on, reference_net, terminals
+from ..topology import is_source, parts_on, reference_net, terminals, unset_supplies
 from .deck import Deck, Traces
 from .probes import Current, Probe
 
 _LOOP_BREAKER = 1e-7  # ohms
+_RUNAWAY, _MOST_FROM_AN_OPAMP = 1e7, 1e4  # volts or amperes
 _LEAK = 1e-10  # amperes: more than this through a held net is not rounding
 
 
@@ -37,7 +38,23 @@ class Prepared:
             if abs(traces.tie_current(nets[0])).max() > _LEAK:
                 parts = listed(parts_on(self.circuit, *nets))
                 raise CannotSimulate(f"Current is forced into net {listed(nets)} (at {parts}) and has no way out.")
+        if not analysis.startswith(".ac"):
+            self._refuse_runaway(traces)
         return traces
+
+    def _refuse_runaway(self, traces: Traces) -> None:
+        for part in self.circuit.parts:
+            if part.kind == "opamp" and abs(traces.voltage(part.pins["out"])).max() > _MOST_FROM_AN_OPAMP:
+                raise CannotSimulate(f"{part.name} saturates, and without its supplies I cannot say at what level.")
+        if np.abs(list(traces.vectors.values())).max() < _RUNAWAY:
+            return
+        if parts := [name for name in self.circuit.by_name if abs(traces.current(name)).max() > _RUNAWAY]:
+            raise CannotSimulate(f"Nothing limits the current through {listed(parts)}.")
+        if nets := [net for net in self.circuit.nets if abs(traces.voltage(net)).max() > _RUNAWAY]:
+            parts = listed(parts_on(self.circuit, *nets))
+            raise CannotSimulate(
+                f"Current has no way out of net {listed(nets)} (at {parts}), so its voltage runs away."
+            )
 
     def trace(self, traces: Traces, probe: Probe) -> np.ndarray:
         """Raises CannotSimulate for a voltage or current that nothing in the circuit decides."""
@@ -68,10 +85,6 @@ class Prepared:
             )
 
 
-def _sourced_nets(circuit: Circuit) -> set[str]:
-    return {net for part in circuit.parts if part.family == "voltage_source" for net in terminals(part)}
-
-
 def _without_named_supplies(circuit: Circuit) -> Circuit:
     """A label such as +12V on a net that a drawn source feeds only names it."""
     sourced = {
@@ -85,13 +98,25 @@ def _without_named_supplies(circuit: Circuit) -> Circuit:
 
 
 def _refuse_unpowered(circuit: Circuit, reference: str) -> None:
-    fed = _sourced_nets(circuit) | circuit.rails.keys() | {reference}
-    if unknown := [net for net in circuit.nets if is_supply(net) and net not in fed]:
+    if unknown := [net for net in unset_supplies(circuit) if net != reference]:
         raise MissingValue(f"I need the voltage of {listed(unknown)}.", unknown)
-    if not circuit.rails and not any(
-        part.family.endswith("_source") or part.parameters.get("ic") for part in circuit.parts
-    ):
+    if not circuit.rails and not any(p.family.endswith("_source") or p.parameters.get("ic") for p in circuit.parts):
         raise CannotSimulate("This circuit has no source or supply voltage, so nothing flows in it.")
+    for part in circuit.parts:
+        if part.control and part.control.current_through not in circuit.by_name:
+            raise CannotSimulate(f"{part.name} follows {part.control.current_through}, which is not in the circuit.")
+
+
+def _about_supplies(circuit: Circuit) -> list[str]:
+    """Where there are sources as well, a supply's name might have meant the other thing."""
+    fed = {net for part in circuit.parts if part.family == "voltage_source" for net in terminals(part)}
+    if not any(part.value and is_source(part) for part in circuit.parts):
+        return []
+    return [
+        f"{net} is an ideal supply." if net in circuit.rails else f"No source is connected straight to {net}."
+        for net in circuit.nets
+        if is_supply(net) and net not in fed
+    ]
 
 
 def _refuse_floating_inputs(circuit: Circuit, floating: list[list[str]]) -> None:
@@ -138,6 +163,7 @@ def prepare(circuit: Circuit, at_dc: bool = True) -> Prepared:
         for net in dict.fromkeys(circuit.net_labels.values())
         if len(circuit.nets.get(net, ())) == 1 and net not in circuit.rails and net != GROUND
     ]
+    assumptions += _about_supplies(circuit)
     if reference != GROUND:
         assumptions.append(f"No ground is marked, so net {reference} is taken as 0 V.")
     return Prepared(circuit, deck, reference, floating, undivided, tuple(assumptions))

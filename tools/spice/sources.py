@@ -3,15 +3,12 @@
 import re
 
 from ..circuit import GROUND, Circuit, Part
-from ..circuit.names import is_supply, listed, plain
+from ..circuit.names import listed, plain
 from ..errors import CannotSimulate
+from ..topology import is_source, unset_supplies
 
 _INPUT = re.compile(r"[vi]?(in|input|sig|i|s)")
 _NONLINEAR = frozenset("diode npn pnp nmos pmos njfet pjfet ne555".split())
-
-
-def is_source(part: Part) -> bool:
-    return part.family.endswith("_source") and not part.kind.startswith("dependent")
 
 
 def is_signal(part: Part) -> bool:
@@ -25,9 +22,7 @@ def is_linear(circuit: Circuit) -> bool:
 def turned_off(circuit: Circuit) -> Circuit:
     """Voltage sources and supplies become shorts, and current sources open."""
     parts = [p.changed(value=0.0, waveform=None) if is_source(p) else p for p in circuit.parts]
-    sourced = {net for part in parts if part.family == "voltage_source" for net in part.nets}
-    supplies = [net for net in circuit.nets if net in circuit.rails or is_supply(net) and net not in sourced]
-    return circuit.changed(parts=parts, rails=dict.fromkeys(supplies, 0.0))
+    return circuit.changed(parts=parts, rails=dict.fromkeys([*circuit.rails, *unset_supplies(circuit)], 0.0))
 
 
 def with_input(circuit: Circuit, name: str | None = None) -> tuple[Circuit, Part]:

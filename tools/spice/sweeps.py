@@ -8,10 +8,10 @@ import numpy as np
 
 from ..circuit import KINDS, Circuit
 from ..errors import CannotSimulate, MissingValue
+from ..topology import is_source
 from .curves import Curve
-from .operating_point import prepare_dc
+from .operating_point import prepare_dc, refuse_latching
 from .probes import Probe
-from .sources import is_source
 
 _POINTS = 200
 _DECADES = {"Ω": range(-2, 10), "F": range(-13, 2), "H": range(-9, 4)}
@@ -32,6 +32,7 @@ def dc_sweep(circuit: Circuit, name: str, probe: Probe, span: tuple[float, float
     low, high = sorted(map(float, span or ((value or 0) / 100 * is_resistor, 2 * (value or 0))))
     if not (low < high and math.isfinite(high - low)) or (is_resistor and low <= 0):
         raise CannotSimulate(f"{name} cannot be swept from {low:g} to {high:g}.")
+    refuse_latching(circuit)
     prepared, step = prepare_dc(circuit), (high - low) / _POINTS
     traces = prepared.run(f".dc {prepared.deck.element(name)} {low!r} {high + step / 2!r} {step!r}")
     return Curve(probe, traces.swept, prepared.trace(traces, probe), prepared.assumptions)

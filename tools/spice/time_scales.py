@@ -25,3 +25,13 @@ def time_scales(circuit: Circuit) -> tuple[float, float]:
     if any(part.model and part.family != "diode" for part in circuit.parts):
         scales += [_FASTEST_DEVICE, max(scales, default=1e-2)]
     return min(scales, default=1e-3), max(scales, default=1e-3)
+
+
+def ringing_period(circuit: Circuit) -> float:
+    """The shortest period at which an inductor and a capacitor could ring; infinite if none can."""
+    periods = [
+        2 * math.pi * math.sqrt(henries * farads)
+        for henries in {part.value for part in circuit.parts if part.kind == "inductor" and part.value}
+        for farads in {part.value for part in circuit.parts if part.family == "capacitor" and part.value}
+    ]
+    return min(periods, default=math.inf)

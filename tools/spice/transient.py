@@ -4,21 +4,27 @@ Every kind of start is one mechanism: the operating point of the circuit as it w
 capacitor its voltage and each inductor its current.
 """
 
+import math
+from dataclasses import replace
+from fractions import Fraction
+
 import numpy as np
 
 from ..circuit import Circuit, Part
 from ..circuit.names import listed
 from ..circuit.values import engineering
 from ..errors import CannotSimulate, MissingValue
+from ..topology import is_source
 from .curves import Curve
 from .operating_point import operating_point
 from .preparation import prepare
 from .probes import Probe
-from .sources import is_signal, is_source, with_input
-from .time_scales import time_scales
+from .sources import is_signal, with_input
+from .time_scales import ringing_period, time_scales
 
 _STEPS, _STEPS_A_CYCLE, _MOST_STEPS = 2000, 200, 200_000
 _CYCLES = 10
+_NUDGE = 1e-6  # volts
 _SETTLED = 2e-4  # of the whole swing
 
 
@@ -57,6 +63,28 @@ def _source_times(circuit: Circuit) -> tuple[list[float], list[float]]:
     return periods, lengths
 
 
+def _common_period(periods: list[float]) -> float | None:
+    if not periods:
+        return None
+    ratios = (Fraction(max(periods) / period).limit_denominator(20) for period in periods)
+    return max(periods) * math.lcm(*(ratio.denominator for ratio in ratios))
+
+
+def _made_definite(circuit: Circuit) -> Circuit:
+    """ngspice makes a pulse's unstated edge one time step long, and lets an oscillator balance for ever."""
+    edge, may_oscillate = time_scales(circuit)[0] * 1e-5, any("v+" in part.pins for part in circuit.parts)
+    undriven = not any(part.waveform or "ic" in part.parameters for part in circuit.parts)
+    for part in circuit.parts:
+        if (wave := part.waveform) and wave.shape == "pulse":
+            low, high, delay, rise, fall, *rest = wave.arguments + (0.0,) * (5 - len(wave.arguments))
+            sharp = min([edge] + [time * 1e-5 for time in rest if time > 0])
+            arguments = low, high, delay, rise or sharp, fall or sharp, *rest
+            circuit = circuit.with_part(part.changed(waveform=wave.changed(arguments=arguments)))
+        elif may_oscillate and undriven and part.family == "capacitor":
+            circuit = circuit.with_parameters(part.name, ic=_NUDGE)
+    return circuit
+
+
 def _has_settled(curve: Curve, period: float | None) -> bool:
     swing, end = np.ptp(curve.y) + 1e-6 * abs(curve.peak) + 1e-15, curve.x[-1]
     if period:
@@ -91,24 +119,25 @@ def transient(circuit: Circuit, probe: Probe, stop: float | None = None, before:
     periods, lengths = _source_times(circuit)
     unset = [part.name for part in circuit.parts if _stores(part) and "ic" not in part.parameters]
     from_rest = len(unset) < sum(map(_stores, circuit.parts)) or not (periods or lengths)
-    prepared = prepare(circuit, at_dc=False)
+    prepared, period = prepare(_made_definite(circuit), at_dc=False), _common_period(periods)
+    finest = min([cycle / _STEPS_A_CYCLE for cycle in periods] + [ringing_period(circuit) / _STEPS_A_CYCLE])
     notes = (f"{listed(unset)} held no energy at t = 0.",) * bool(from_rest and unset) + prepared.assumptions
 
     def run(end: float) -> Curve:
-        step = min([end / _STEPS] + [period / _STEPS_A_CYCLE for period in periods])
+        step = min(end / _STEPS, finest)
         if end / step > _MOST_STEPS:
             raise CannotSimulate(f"Simulating {engineering(end, 's')} would take over {_MOST_STEPS:,} time steps.")
         traces = prepared.run(f".tran {step!r} {end!r} 0 {step!r}{' uic' * from_rest}")
-        return Curve(probe, traces.swept, prepared.trace(traces, probe), notes)
+        return Curve(probe, traces.swept, prepared.trace(traces, probe), notes, period)
 
     if stop:
         return run(stop)
-    period, least = max(periods, default=None), 2 * max(lengths, default=0)
-    curve = run(max(least, _CYCLES * (period or time_scales(circuit)[1])))
+    least, longest = 2 * max(lengths, default=0), 0.999 * finest * _MOST_STEPS
+    curve = run(max(least, 2 * (period or 0), min(longest, _CYCLES * (period or time_scales(circuit)[1]))))
     for _ in range(4):
         end = float(curve.x[-1])
         if not _has_settled(curve, period):
-            if periods and 4 * end / min(periods) * _STEPS_A_CYCLE > _MOST_STEPS:
+            if 4 * end > longest:
                 break
             curve = run(4 * end)
         elif not period and (enough := max(least, 1.5 * _busy_until(curve))) < end / 2:
@@ -116,7 +145,7 @@ def transient(circuit: Circuit, probe: Probe, stop: float | None = None, before:
         else:
             return curve
     unsettled = (f"{probe} had not settled by {engineering(curve.x[-1], 's')}.",) * (not _has_settled(curve, period))
-    return Curve(probe, curve.x, curve.y, unsettled + notes)
+    return replace(curve, assumptions=unsettled + notes)
 
 
 def step_response(
@@ -136,10 +165,5 @@ def switching(circuit: Circuit, probe: Probe, switches: dict[str, bool], stop: f
     """Each named switch closes (True) or opens (False) at t = 0, after a long time the other way."""
     before = circuit
     for name, closes in switches.items():
-        if "switch" not in circuit.part(name).kind:
-            raise CannotSimulate(f"{name} is not a switch.")
-        before, circuit = (
-            before.with_parameters(name, closed=float(not closes)),
-            circuit.with_parameters(name, closed=float(closes)),
-        )
+        before, circuit = before.with_switch(name, not closes), circuit.with_switch(name, closes)
     return transient(circuit, probe, stop, before)
