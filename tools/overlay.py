@@ -1,7 +1,8 @@
 """Draw what was read over the picture, so that people can check it."""
 
 from collections.abc import Collection
-from itertools import cycle
+from itertools import cycle, pairwise
+from math import dist
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
@@ -20,37 +21,39 @@ def _caption(part: Part, doubted: bool) -> str:
     return text.replace("Ω", " ohm").replace("µ", "u").replace("∠", "<")  # Pillow's own font lacks these
 
 
+def _tag(pen: ImageDraw.ImageDraw, at: tuple[float, float], text: str, colour: str, size: int) -> None:
+    font, (width, height) = ImageFont.load_default(size), pen.im.size
+    corner = max(4, min(at[0], width - font.getlength(text) - 4)), min(at[1], height - size - 8)
+    left, top, right, bottom = pen.textbbox(corner, text, font)
+    pen.rounded_rectangle((left - 4, top - 3, right + 4, bottom + 3), 4, colour + "E0")
+    pen.text(corner, text, "white", font)
+
+
 def draw_overlay(
     circuit: Circuit, picture: Path, parts: Collection[str] = (), nets: Collection[str] = ()
 ) -> Image.Image:
     """Nets are coloured and parts named; the given `parts` and `nets` stand out."""
     opened = open_picture(picture)
-    image = Image.fromarray(opened.rgb)
-    zoom = _SIDE / max(image.size)
-    image = image.resize((round(image.width * zoom), round(image.height * zoom)), Image.Resampling.BICUBIC)
-    image = Image.blend(image, Image.new("RGB", image.size, "white"), 0.25)
-    zoom *= opened.zoom
-    pen = ImageDraw.Draw(image, "RGBA")
-    font = ImageFont.load_default(22 if len(circuit.parts) < 16 else 16)
+    grey = Image.fromarray(opened.rgb).convert("L")
+    fit = _SIDE / max(grey.size)
+    grey = grey.resize((round(grey.width * fit), round(grey.height * fit)), Image.Resampling.BICUBIC)
+    image, zoom = grey.point(lambda level: 64 + level * 3 // 4).convert("RGB"), fit * opened.zoom
+    pen, size = ImageDraw.Draw(image, "RGBA"), 28 if len(circuit.parts) < 14 else 18
     for (net, paths), colour in zip(circuit.wires.items(), cycle(_NET_COLOURS), strict=False):
         shade = _FOCUS if net in nets else _GROUND if net == GROUND else colour
         for path in paths:
-            pen.line([(x * zoom, y * zoom) for x, y in path], shade + "C0", 11 if net in nets else 6, "curve")
+            pen.line([(x * zoom, y * zoom) for x, y in path], shade + "D0", 12 if net in nets else 7, "curve")
+        steps = [step for path in paths for step in pairwise(path + path[-1:])]
+        (x0, y0), (x1, y1) = max(steps, key=lambda step: dist(*step))
+        _tag(pen, ((x0 + x1) / 2 * zoom, (y0 + y1) / 2 * zoom - size / 2), net, shade, size - 4)
     doubted = {name for doubt in circuit.doubts if len(doubt.parts) == 1 for name in doubt.parts}
     for part in sorted(circuit.parts, key=lambda part: part.name in parts):
         if part.box:
             left, top, right, bottom = (edge * zoom for edge in part.box)
-            shade = _FOCUS if part.name in parts else _DOUBTED if part.name in doubted else _PART
             in_focus = part.name in parts
+            shade = _FOCUS if in_focus else _DOUBTED if part.name in doubted else _PART
             pen.rounded_rectangle(
                 (left, top, right, bottom), 6, shade + "28" if in_focus else None, shade, 2 + 3 * in_focus
             )
-            caption = _caption(part, part.name in doubted)
-            corner = (
-                min(left + 4, image.width - font.getlength(caption) - 4),
-                min(bottom + 4, image.height - 28),
-            )
-            x0, y0, x1, y1 = pen.textbbox(corner, caption, font)
-            pen.rounded_rectangle((x0 - 4, y0 - 3, x1 + 4, y1 + 3), 4, shade + "D8")
-            pen.text(corner, caption, "white", font)
+            _tag(pen, (left + 4, bottom + 4), _caption(part, part.name in doubted), shade, size)
     return image

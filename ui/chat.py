@@ -1,8 +1,9 @@
 """The Gradio chat: the conversation, beside the picture with what was read drawn over it."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
-from threading import Thread
+from threading import Lock, Thread
 from typing import Any
 
 import gradio as gr
@@ -31,6 +32,11 @@ def _rows(circuit: Circuit) -> list[list[str]]:
     ]
 
 
+def _said(text: str, files: list[Path]) -> list[gr.ChatMessage]:
+    said = "\n".join([*(f"📎 {file.name}" for file in files), text]).strip()
+    return [gr.ChatMessage(said, role="user")] if said else []
+
+
 def _replies(answer: Answer) -> Iterator[gr.ChatMessage]:
     for step in answer.steps:
         arguments = "".join(f"{name}: {value}\n" for name, value in step.arguments.items())
@@ -38,30 +44,48 @@ def _replies(answer: Answer) -> Iterator[gr.ChatMessage]:
     yield gr.ChatMessage(answer.text)
 
 
-def _respond(entry: dict[str, Any], history: list[Any], conversation: Conversation | None) -> Iterator[tuple[Any, ...]]:
+@dataclass
+class _Visit:
+    """Kept on the server, so that a question sent before the last is answered waits its turn and is not lost."""
+
+    conversation: Conversation = field(default_factory=Conversation)
+    messages: list[gr.ChatMessage] = field(default_factory=list)
+    busy: Any = field(default_factory=Lock)
+
+    def __deepcopy__(self, _: object) -> "_Visit":
+        return _Visit()
+
+
+_Shown = tuple[Any, Any, Any, Any]
+"""The entry box, the messages, the overlay and the table."""
+
+
+def _turn(visit: _Visit, text: str, files: list[Path]) -> _Shown:
+    with visit.busy:
+        conversation = visit.conversation
+        answer = conversation.ask(text, files)
+        visit.messages += [*_said(text, files), *_replies(answer)]
+        circuit, picture, overlay = conversation.circuit, conversation.picture, None
+        if circuit and picture and picture.exists():
+            overlay = draw_overlay(circuit, picture, answer.parts, answer.nets)
+        return gr.skip(), list(visit.messages), overlay, _rows(circuit) if circuit else None
+
+
+def _respond(entry: dict[str, Any], visit: _Visit) -> Iterator[_Shown]:
     text, files = entry.get("text") or "", [Path(file) for file in entry.get("files") or []]
-    conversation = conversation or Conversation()
-    said = "\n".join([*(f"📎 {file.name}" for file in files), text]).strip()
-    history = [*history, gr.ChatMessage(said, role="user")] if said else history
-    yield None, history, conversation, gr.skip(), gr.skip()
-    answer = conversation.ask(text, files)
-    history = [*history, *_replies(answer)]
-    yield gr.skip(), history, conversation, gr.skip(), gr.skip()
-    if circuit := conversation.circuit:
-        picture = conversation.picture
-        overlay = draw_overlay(circuit, picture, answer.parts, answer.nets) if picture and picture.exists() else None
-        yield gr.skip(), gr.skip(), conversation, overlay, _rows(circuit)
+    yield None, visit.messages + _said(text, files), gr.skip(), gr.skip()
+    yield _turn(visit, text, files)
 
 
-def _respond_to_example(chosen: gr.SelectData, conversation: Conversation | None) -> Iterator[tuple[Any, ...]]:
+def _respond_to_example(chosen: gr.SelectData, visit: _Visit) -> Iterator[_Shown]:
     name, question = list(_EXAMPLE_QUESTIONS.items())[chosen.index]
-    yield from _respond({"text": question, "files": [EXAMPLES / name]}, [], conversation)
+    yield from _respond({"text": question, "files": [EXAMPLES / name]}, visit)
 
 
 def build() -> gr.Blocks:
     with gr.Blocks(title="Wiresight", analytics_enabled=False, fill_width=True, delete_cache=(3600, _DAY_S)) as page:
         gr.Markdown("# Wiresight\nUpload a schematic, ask about it, and get an answer that was computed.")
-        conversation = gr.State()
+        visit = gr.State(_Visit())  # each visitor gets a copy, which is a new visit
         with gr.Row():
             with gr.Column(min_width=340):
                 # Without Markdown, labels and file names can only ever be text.
@@ -69,7 +93,6 @@ def build() -> gr.Blocks:
                     show_label=False,
                     render_markdown=False,
                     height="65vh",
-                    group_consecutive_messages=False,
                     buttons=["copy"],
                     placeholder="Attach or paste a picture below, or try an example.",
                     examples=[{"text": q, "files": [str(EXAMPLES / name)]} for name, q in _EXAMPLE_QUESTIONS.items()],
@@ -94,11 +117,11 @@ def build() -> gr.Blocks:
                 table = gr.Dataframe(
                     headers=_COLUMNS, datatype="str", interactive=False, max_height=260, elem_id="parts"
                 )
-        outputs = [entry, history, conversation, overlay, table]
+        shown = [entry, history, overlay, table]
         quiet = {"show_progress": "hidden", "api_visibility": "private", "concurrency_limit": 4}
-        entry.submit(_respond, [entry, history, conversation], outputs, **quiet)
-        history.example_select(_respond_to_example, conversation, outputs, **quiet)
-        history.clear(lambda: (None, None, None), None, [conversation, overlay, table], **quiet)
+        entry.submit(_respond, [entry, visit], shown, trigger_mode="multiple", **quiet)
+        history.example_select(_respond_to_example, visit, shown, **quiet)
+        history.clear(lambda: (_Visit(), None, None), None, [visit, overlay, table], **quiet)
     return page
 
 

@@ -23,6 +23,11 @@ def is_supply(name: str) -> bool:
     return bool(_SUPPLY.fullmatch(plain(name)))
 
 
+def natural_order(name: str) -> str:
+    """R2 comes before R10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(6), plain(name))
+
+
 def unused(prefix: str, taken: Container[str], start: int = 1) -> str:
     """The first numbered name whose plain form is not taken."""
     return next(name for n in count(start) if plain(name := f"{prefix}{n}") not in taken)

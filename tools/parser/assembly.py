@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from ..circuit import GROUND, KINDS, Circuit, Part
-from ..circuit.names import is_ground, plain, unused
+from ..circuit.names import is_ground, natural_order, plain, unused
 from .arrays import Array
 from .attachment import Attachment
 from .detection import Sheet
@@ -91,7 +91,7 @@ def assemble(sheet: Sheet, tracing: Tracing, attachment: Attachment, names: dict
             wires[nets[joined[index]]].append(on_original(cv2.approxPolyDP(path.astype(np.float32), 1.2, False)))
     labels = [(label, nets[joined[label.path]]) for label in attachment.nets if joined[label.path] in nets]
     return Circuit(
-        parts=tuple(parts),
+        parts=tuple(sorted(parts, key=lambda part: natural_order(part.name))),
         wires=wires,
         net_labels={label.name: net for label, net in labels},
         rails={net: label.volts for label, net in labels if label.volts is not None and net != GROUND},
