@@ -13,7 +13,8 @@ from .corpus import Corpus
 from .export import export
 from .loop import train
 
-_STEPS = {"page": 20_000, "symbol": 12_000, "text": 14_000}
+# Each stage is the step that it ends at, and its pace.
+_STAGES = {"page": [(17_500, 1.0)], "symbol": [(13_000, 1.0), (20_000, 0.3)], "text": [(19_000, 1.0), (27_000, 0.3)]}
 _GENERATED_PAGES, _GENERATED_LABELS = 5000, 150_000
 
 
@@ -42,7 +43,10 @@ def main(
     else:
         pages = corpus.real + corpus.pages(_GENERATED_PAGES)
         recipe = symbol_recipe.recipe(pages, corpus.false_alarms(pages[: len(corpus.real) + 1000]))
-    export(train(recipe, steps or _STEPS[network], run / f"{network}.pt", seed), out / f"{network}.onnx")
+    trained = recipe.network
+    for end, pace in [(steps, 1.0)] if steps else _STAGES[network]:
+        trained = train(recipe, end, run / f"{network}.pt", seed, pace)
+    export(trained, out / f"{network}.onnx")
 
 
 if __name__ == "__main__":

@@ -52,8 +52,8 @@ class Muon(torch.optim.Optimizer):
             weight.sub_((x.T if tall else x).reshape(weight.shape), alpha=group["lr"])
 
 
-def train(recipe: Recipe, steps: int, checkpoint: Path, seed: int) -> nn.Module:
-    """Return the network with its weights averaged over the last steps."""
+def train(recipe: Recipe, steps: int, checkpoint: Path, seed: int, pace: float = 1) -> nn.Module:
+    """Return the network with its weights averaged over the last steps. `pace` scales the learning rate."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.set_flush_denormal(True)
     network = recipe.network.to(device, memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
@@ -79,7 +79,7 @@ def train(recipe: Recipe, steps: int, checkpoint: Path, seed: int) -> nn.Module:
         torch.stack(list(losses.values())).sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 5)
         for optimiser, peak in zip(optimisers, peak_rates, strict=True):
-            optimiser.param_groups[0]["lr"] = peak * rate
+            optimiser.param_groups[0]["lr"] = peak * rate * pace
             optimiser.step()
             optimiser.zero_grad()
         for mean, latest in zip(average.state_dict().values(), network.state_dict().values(), strict=True):

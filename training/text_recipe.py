@@ -97,7 +97,7 @@ def _real_sample(page: Page, text: Text) -> Sample:
 
 
 def _jittered(view: Array, width: int, chance: Random) -> Array:
-    stretch = min(chance.uniform(0.8, 1.2), width / view.shape[1])
+    stretch = min(chance.uniform(0.85, 1.45), width / view.shape[1])
     tilt = chance.gauss(0, 1.5 / view.shape[1])
     linear = np.array([[stretch, chance.gauss(0, 0.1)], [tilt, chance.uniform(0.8, 1.15)]])
     target = np.array([view.shape[1] * stretch / 2 + chance.uniform(-2, 2), 16 + chance.gauss(0, 1.2)])
@@ -122,7 +122,7 @@ def recipe(real: list[Page], generated: list[Sample]) -> Recipe:
                 samples.append(_real_sample(page, text))
     by_width = defaultdict(list)
     for sample in samples:
-        by_width[next((w for w in _WIDTHS if w >= sample[0].shape[1]), _WIDTHS[-1])].append(sample)
+        by_width[next((w for w in _WIDTHS if w >= 1.12 * sample[0].shape[1]), _WIDTHS[-1])].append(sample)
     shares = [len(group) * width**0.7 for width, group in by_width.items()]
 
     def batch(chance: Random) -> list[Array]:

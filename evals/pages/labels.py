@@ -28,6 +28,9 @@ _WORDS = (
 )
 
 
+_NOUNS = "Voltage Source Supply Resistor Capacitor Inductor Diode Switch Battery Load Lamp Motor DC AC Ground"
+
+
 def number(chance: Random) -> str:
     roll = chance.random()
     if roll < 0.3:
@@ -94,6 +97,8 @@ def prose(chance: Random, most_words: int) -> str:
 
 def any_label(chance: Random) -> str:
     roll = chance.random()
+    if roll < 0.04:
+        return chance.choice(_NOUNS.split())
     if roll < 0.76:
         return chance.choice(part_lines(chance.choice("RRRRRRCCLVVVIIQMMDU"), chance))
     if roll < 0.86:

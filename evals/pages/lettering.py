@@ -84,7 +84,7 @@ class Writer:
         self.pen_width = chance.choice((1, 2, 2, 3))
         self.gap = chance.uniform(0, 7) if by_hand else chance.uniform(1.5, 5)
         self.slant = chance.gauss(0.08, 0.16) if by_hand else 0
-        self.stretch = chance.uniform(0.65, 1.3) if by_hand else chance.uniform(0.85, 1.1)
+        self.stretch = chance.uniform(0.55, 1.3) if by_hand else chance.uniform(0.85, 1.1)
         self.subscript_size, self.subscript_drop = chance.uniform(0.55, 0.8), chance.uniform(1, 9)
 
     def _glyph(self, character: str) -> Glyph | None:
@@ -120,6 +120,6 @@ class Writer:
             spot = canvas[top : top + ink.shape[0], int(x) : int(x) + ink.shape[1]]
             np.maximum(spot, ink[: spot.shape[0], : spot.shape[1]], out=spot)
             x += ink.shape[1] + self.gap * size + chance.gauss(0, 1.5 if self.by_hand else 0.4)
-        tilt = chance.gauss(0, 0.05) if self.by_hand else 0
+        tilt = chance.gauss(0, 0.07) if self.by_hand else 0
         shear = np.array([[self.stretch, -self.slant, 40], [tilt, 1, 20 - tilt * x / 2]])
         return trimmed(cv2.warpAffine(canvas, shear, (int(x * self.stretch) + 100, 136)), 0).ink

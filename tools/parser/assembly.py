@@ -16,10 +16,27 @@ from .tracing import Tracing
 from .views import UNIT
 
 
+def _supply_bars(tracing: Tracing) -> list[int]:
+    """The stems of the short bars that hang a part from the positive supply."""
+    free, stems = {end.path for end in tracing.unclaimed_ends}, []
+    for meeting in tracing.skeleton.meetings:
+        wings = [
+            arm
+            for arm in meeting.arms
+            if arm.path in free and abs(arm.heading[0]) > 0.9 and len(arm.points) < 0.7 * UNIT
+        ]
+        down = [arm for arm in meeting.arms if arm.heading[1] > 0.9]
+        if len(meeting.arms) == 3 and len(wings) == 2 and down:
+            stems.append(down[0].path)
+    return stems
+
+
 def join_labelled_nets(tracing: Tracing, attachment: Attachment) -> None:
     """Besides terminals, a label joins a wire that reaches only gates: nothing else would drive it."""
     joined = tracing.joined
     driven = {joined[n, pin] for n, s in enumerate(tracing.symbols) for pin in s.pins if pin not in ("gate", "through")}
+    named = {joined[label.path] for label in attachment.nets}
+    joined.union(*(stem for stem in _supply_bars(tracing) if joined[stem] not in named))
     seeking = {plain(label.name) for label in attachment.nets if joined[label.path] not in driven}
     for label in attachment.nets:
         if label.at_terminal or plain(label.name) in seeking:

@@ -1,12 +1,13 @@
 """Give labels to parts and nets, by one assignment over the whole page."""
 
 import math
+from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from ..circuit.names import is_ground, is_supply
+from ..circuit.names import is_ground, is_supply, plain
 from .arrays import Array
 from .detection import Mark, Sheet
 from .grammar import Meaning, as_net_label, meanings
@@ -15,6 +16,7 @@ from .tracing import Tracing
 from .views import UNIT
 
 _UNATTACHED = 2.1
+_STRAY_STROKES = frozenset("oOlLIiTtVvxK") | {"-L"}  # what rings, wire ends and arrow heads read as
 _SPELLING_WEIGHT = 0.22
 
 
@@ -75,17 +77,14 @@ def _fit(label: Label, kind: str, as_name: bool) -> tuple[float, Attached] | Non
 def _net_options(label: Label, tracing: Tracing, terminals: list[tuple[Array, int]]) -> list[tuple[float, NetLabel]]:
     """One option for each terminal, then one for the nearest wire."""
     named = next(filter(None, (as_net_label(t) for t, chance in label.spellings.items() if chance > 0.1)), None)
-    if named is None:
+    if named is None or named[0] in _STRAY_STROKES:
         return []
     name, volts = named
     is_rail = is_supply(name) or is_ground(name)
     # A label midway between two terminals, one above the other, marks the voltage between them.
     spans = [at[1] - label.mark.centre[1] for at, _ in terminals if abs(at[0] - label.mark.centre[0]) < 0.6 * UNIT]
-    joins = (
-        is_rail
-        or label.spellings[label.text] > 0.7
-        and not any(0.5 < -above / below < 2 and abs(above) < 3 * UNIT for above in spans for below in spans if below)
-    )
+    marks_a_voltage = any(0.5 < -up / down < 2 and abs(up) < 3 * UNIT for up in spans for down in spans if down)
+    joins = is_rail or (label.spellings[label.text] > 0.5 and not marks_a_voltage)
     options = [
         (float(gap(label.mark, at)) * 1.3 + (0 if is_rail else 0.25), NetLabel(path, name, volts, joins))
         for at, path in terminals
@@ -108,6 +107,18 @@ def _terminals(sheet: Sheet, tracing: Tracing) -> list[tuple[Array, int]]:
         if apart < 0.4 * UNIT and all(np.hypot(*(at - other)) > 0.4 * UNIT for other, _ in found):
             found.append((at, path))
     return found
+
+
+def _part_repeated_names(names: dict[int, Attached]) -> None:
+    """Numbered names are seldom repeated, so where one of a pair may read as a free name, it does."""
+    offers = [
+        (share, number, at) for number, found in names.items() for at, (share, _) in enumerate(found.readings[:4])
+    ]
+    for share, number, at in sorted(offers, reverse=True):
+        found, uses = names[number], Counter(plain(other.meaning.name or "") for other in names.values())
+        old, new = (plain(found.readings[index][1].name or "") for index in (0, at))
+        if share > 0.03 and uses[old] > 1 and not uses[new] and old[-1].isdigit() and new[-1].isdigit():
+            names[number] = Attached(found.label, [found.readings[at], *found.readings[:at], *found.readings[at + 1 :]])
 
 
 def attach(sheet: Sheet, tracing: Tracing, labels: list[Label]) -> Attachment:
@@ -138,5 +149,6 @@ def attach(sheet: Sheet, tracing: Tracing, labels: list[Label]) -> Attachment:
             result.nets.append(choice)
         else:
             result.left_over.append(labels[row])
+    _part_repeated_names(result.names)
     result.values |= {number: both for number, both in result.names.items() if both.meaning.text}
     return result

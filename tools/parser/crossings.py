@@ -41,19 +41,20 @@ def judge_meetings(meetings: list[Meeting], sheet: Sheet, kinds: list[str], lead
     at_tees = [dot > 0.4 for dot, meeting in zip(dots, meetings, strict=True) if len(meeting.arms) == 3]
     dotted_share = sum(at_tees) / (len(at_tees) + 0.5)
     is_routed = sum(1.5 if kind in FETS or "amp" in kind else kind in TRANSISTORS for kind in kinds) >= 2
+    usual_dot = float(np.median([dot for dot in dots if dot > 0.4] or [0]))
     verdicts = []
     for meeting, dot, hop in zip(meetings, dots, hops, strict=True):
         joined = [[arm.path for arm in meeting.arms] + meeting.inner_paths]
         arms = meeting.in_order
-        if not (meeting.runs_straight_through or hop > max(dot, 0.35)):
+        if not (meeting.runs_straight_through or hop > max(dot + 0.2, 0.4)):
             verdicts.append(Verdict(meeting, joined, len(meeting.arms) < 5 or dot > 0.4))
             continue
         ends = [leads.get(arm.path) for arm in arms]
         # Above zero it crosses.
         odds = 8 * (hop - dot) + 4 * dotted_share + 2.5 * is_routed - 1.5
         odds += 3 * (min(np.abs(arm.heading).min() for arm in arms) > 0.3)  # diagonals cross-couple
-        odds -= 2.5 * (max(hops) > 0.5 and hop < 0.25) + 2.5 * ("ground" in ends) + 1.2 * all(ends)
-        odds -= 2 * (dot > 0.3) * dotted_share
+        odds -= 2.5 * (max(hops) > 0.6 and hop < 0.25) + 2.5 * ("ground" in ends and not is_routed) + 1.2 * all(ends)
+        odds -= 2 * (dot > max(0.3, 0.65 * usual_dot)) * dotted_share
         crossed = [[arm.path for arm in arms[start::2]] for start in (0, 1)]
         verdicts.append(Verdict(meeting, crossed if odds > 0 else joined, abs(odds) > 1.4))
     return verdicts

@@ -15,13 +15,14 @@ from .attachment import distance, gap
 from .detection import Sheet, shared_area
 from .grammar import meanings
 from .symbol_kinds import CLASSES
-from .symbols import Symbol
+from .symbols import SURE, Symbol
 from .text import Label
 from .tracing import Tracing, trace
 from .views import UNIT
 
 _LIKELY = 0.45
 _POSSIBLE = 0.004
+_HASTY_GROUND = 0.06 * (np.array(CLASSES) == "ground")
 _PIN_WITHOUT_WIRE, _WIRE_WITHOUT_PIN = 0.03, 0.25
 _WORST_MISFIT, _LABEL_WEIGHT = 1.4, 2.8
 
@@ -58,6 +59,8 @@ def _label_evidence(kind: str, labels: list[Label]) -> float:
 
 
 def _reconsidered(symbol: Symbol, tracing: Tracing, labels: list[Label]) -> Symbol:
+    if symbol.kind in ("capacitor", "polarized_capacitor", "battery"):  # hasty grounds look just like these
+        symbol = replace(symbol, chances=symbol.chances + _HASTY_GROUND)
     options = {kind: symbol.as_kind(kind) for kind in CLASSES[1:] if symbol.chance_of(kind) > _POSSIBLE}
     if len(options) < 2:
         return symbol
@@ -88,7 +91,8 @@ def _is_lettering(symbol: Symbol, labels: list[Label]) -> bool:
 
 
 def settle(sheet: Sheet, candidates: list[Symbol], labels: list[Label]) -> Tracing:
-    candidates = [symbol for symbol in candidates if not _is_lettering(symbol, labels)]
+    # Crowded corners pass for the boxed kinds, which the networks have seen few real examples of.
+    candidates = [s for s in candidates if not _is_lettering(s, labels) and (s.pins or s.presence > SURE)]
     likely = [symbol for symbol in candidates if symbol.presence > _LIKELY]
     tracing = trace(sheet, likely)
     found = likely + [s for s in candidates if s.presence <= _LIKELY and _fills_a_gap(s, tracing)]

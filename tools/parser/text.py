@@ -16,6 +16,7 @@ from .views import ALPHABET, TURNED, text_view
 
 _BEAM = 10
 _WIDTH_STEP = 32
+_WIDENED = 1.3  # narrow handwriting has too few columns a character otherwise
 _UNIT = re.compile(r"[kKmµunpM]?[ΩFHVA]\.?|[kK]")
 
 
@@ -62,17 +63,17 @@ def _legibility(found: dict[str, float]) -> float:
     return 0 if TURNED in text else chance * min(len(text), 3) ** 0.5
 
 
-def _read(sheet: Sheet, marks: list[Mark]) -> list[dict[str, float]]:
+def _read(sheet: Sheet, marks: list[Mark], stretch: float = _WIDENED) -> list[dict[str, float]]:
     """Each box the way up that reads best."""
     boxes = [sheet.on_ink(mark.box) for mark in marks]
-    found = read_views([text_view(sheet.ink, box) for box in boxes])
+    found = read_views([text_view(sheet.ink, box, 0, stretch) for box in boxes])
     again = [
         (index, turns)
         for index, (mark, upright) in enumerate(zip(marks, found, strict=True))
         if upright.get(TURNED, 0) > 0.2 or mark.size[1] > 1.8 * mark.size[0]
         for turns in ((3, 1) if mark.size[1] > mark.size[0] else (2,))
     ]
-    turned = read_views([text_view(sheet.ink, boxes[index], turns) for index, turns in again])
+    turned = read_views([text_view(sheet.ink, boxes[index], turns, stretch) for index, turns in again])
     for (index, _), other in zip(again, turned, strict=True):
         found[index] = max(found[index], other, key=_legibility)
     return [{text: chance for text, chance in f.items() if text and TURNED not in text} for f in found]
@@ -111,9 +112,9 @@ def _rejoined(sheet: Sheet, labels: list[Label]) -> list[Label]:
 def read_labels(sheet: Sheet, symbols: list[Symbol]) -> list[Label]:
     """Each is read in both of its boxes: where they differ much, the grown one counts for more."""
     boxes = label_boxes(sheet, [symbol.mark for symbol in symbols if symbol.presence > SURE])
-    found = _read(sheet, [mark for pair in boxes for mark in pair])
+    found = _read(sheet, [plain for plain, _ in boxes], 1.05), _read(sheet, [grown for _, grown in boxes])
     labels = []
-    for (plain, grown), as_plain, as_grown in zip(boxes, found[::2], found[1::2], strict=True):
+    for (plain, grown), as_plain, as_grown in zip(boxes, *found, strict=True):
         grew = grown.size[0] - plain.size[0] > 0.25 * plain.size[1]
         if sum((spelt := _mixed(as_grown, as_plain, 0.93 if grew else 0.5)).values()) > 0.02:
             labels.append(Label(grown, spelt))

@@ -51,6 +51,8 @@ def _is_diagonal(symbol: Symbol) -> bool:
 
 def _wire_mask(sheet: Sheet, symbols: list[Symbol]) -> Array:
     inked = (sheet.wires > 0.12) & (sheet.view > 70)  # where the network wavers along an unbroken stroke
+    for text in sheet.marks["text"]:
+        inked[window(text.box)] = False
     mask = hysteresis((sheet.wires > 0.35) | inked, sheet.wires > 0.7, least=4)
     for symbol in symbols:
         size = symbol.mark.size
@@ -86,7 +88,16 @@ def _reach_costs(start: Array, heading: Array, points: Array) -> Array:
 
 
 def _with_drawn_pins(symbol: Symbol, ends: list[Arm]) -> Symbol:
-    """An IC has a pin wherever a wire ends at it."""
+    """An IC has a pin wherever a wire ends at it, and a gate line may go on behind a transistor."""
+    if symbol.kind in TRANSISTORS and len(symbol.pins) == 3:
+        control = symbol.pins[KINDS[symbol.kind].pins[1]]
+        back = -_outwards(symbol, control)
+        behind = control + back * (np.abs(back) @ symbol.mark.size - 0.1 * UNIT)
+        for end in ends:
+            if end.heading @ back > 0.9 and _reach_costs(behind, back, end.points[:1])[0] < 0.3 * UNIT:
+                channel = [at for at in symbol.pins.values() if at is not control]
+                if min(abs((at - control) @ back[::-1]) for at in channel) > 0.2 * UNIT:
+                    return replace(symbol, pins=symbol.pins | {"through": end.points[0]})
     if symbol.kind == "ground" or KINDS[symbol.kind].pins:
         return symbol
     centre, reach = symbol.mark.centre, symbol.mark.size / 2 + 0.25 * UNIT

@@ -46,14 +46,14 @@ def symbol_frame(box: Box, unit: float) -> Array:
     return np.column_stack([np.diag(zoom), SYMBOL_SIDE / 2 - centre * zoom])
 
 
-def text_view(ink: Array, box: Box, quarter_turns: int = 0) -> Array:
+def text_view(ink: Array, box: Box, quarter_turns: int = 0, stretch: float = 1) -> Array:
     """A label at the reader's height, turned anticlockwise, as (TEXT_HEIGHT, W) uint8."""
     width, height = max(box[2] - box[0], 2), max(box[3] - box[1], 2)
     across, along = (width, height) if quarter_turns % 2 else (height, width)
-    zoom = min(TEXT_HEIGHT * 0.78 / max(across, min(along * 0.7, 12)), (TEXT_MAX_WIDTH - 12) / along)
-    view_width = int(along * zoom) + 12
+    zoom = min(TEXT_HEIGHT * 0.78 / max(across, min(along * 0.7, 12)), (TEXT_MAX_WIDTH - 12) / (along * stretch))
+    view_width = int(along * zoom * stretch) + 12
     cos, sin = ((1, 0), (0, 1), (-1, 0), (0, -1))[quarter_turns % 4]
-    linear = zoom * np.array([[cos, sin], [-sin, cos]], float)
+    linear = zoom * np.array([[cos * stretch, sin * stretch], [-sin, cos]], float)
     shift = np.array([view_width, TEXT_HEIGHT]) / 2 - linear @ [(box[0] + box[2]) / 2, (box[1] + box[3]) / 2]
     view = warped(ink, np.column_stack([linear, shift]), view_width, TEXT_HEIGHT)
     return cv2.convertScaleAbs(view, alpha=255 / max(int(view.max()), 60))
