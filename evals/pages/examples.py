@@ -50,8 +50,8 @@ def bridge(drawing: Drawing) -> None:
 
 
 EXAMPLES = {
-    "divider-sketch.jpg": (divider, 4, True),
-    "amplifier.png": (amplifier, 3, False),
+    "divider-sketch.jpg": (divider, 8, True),
+    "amplifier.png": (amplifier, 0, False),
     "bridge-dark.png": (bridge, 0, False),
 }
 

@@ -7,6 +7,7 @@ from .arrays import Array, pieces_of, window
 from .detection import Mark, Sheet, shared_area
 
 _SAME_WORD = 0.55  # the widest gap inside a label, as a share of its height
+_UNSEEN = 0.2  # the score of a line that only the ink shows
 
 
 def _glyphs(sheet: Sheet, symbols: list[Mark]) -> Array:
@@ -32,16 +33,53 @@ def _grown(mark: Mark, glyphs: Array) -> Mark:
     return Mark((left, top, right, bottom), mark.score)
 
 
+def _held(marks: list[Mark], glyphs: Array) -> Array:
+    """(marks, glyphs): whether the glyph's centre is in the box."""
+    centres = (glyphs[:, :2] + glyphs[:, 2:]) / 2
+    inside = [(np.abs(centres - mark.centre) < mark.size / 2).all(axis=1) for mark in marks]
+    return np.array(inside, bool).reshape(len(marks), len(glyphs))
+
+
+def _around(glyphs: Array, score: float) -> Mark:
+    (left, top), (right, bottom) = glyphs[:, :2].min(axis=0), glyphs[:, 2:].max(axis=0)
+    return Mark((left, top, right, bottom), score)
+
+
+def _lines(mark: Mark, own: Array) -> list[Mark]:
+    """A name over a value is sometimes boxed as one."""
+    upper = own[:, 1] + own[:, 3] < 2 * mark.centre[1]
+    if upper.any() and not upper.all() and own[upper, 3].max() <= own[~upper, 1].min() + 1:
+        lines = [_around(own[rows], mark.score) for rows in (upper, ~upper)]
+        if all(0.28 * mark.size[1] < line.size[1] < line.size[0] for line in lines):
+            return lines
+    return [mark]
+
+
+def _missed_lines(marks: list[Mark], glyphs: Array, free: Array) -> list[Mark]:
+    """Lettering of a label's size just above or below it, that no box holds."""
+    found, heights, free = [], glyphs[:, 3] - glyphs[:, 1], free.copy()
+    for mark in marks:
+        left, top, right, bottom = mark.box
+        apart = np.maximum(glyphs[:, 1] - bottom, top - glyphs[:, 3]) / mark.size[1]
+        alike = (np.abs(heights / mark.size[1] - 0.9) < 0.35) & (glyphs[:, 2] - glyphs[:, 0] < 3 * heights)
+        for seed in np.nonzero(alike & (np.abs(apart - 0.3) < 0.55) & (glyphs[:, 0] < right) & (glyphs[:, 2] > left))[
+            0
+        ]:
+            if free[seed] and (line := _grown(_around(glyphs[[seed]], _UNSEEN), glyphs[free])).size[0] > line.size[1]:
+                found.append(line)
+                free &= ~_held([line], glyphs)[0]
+    return found
+
+
 def label_boxes(sheet: Sheet, symbols: list[Mark]) -> list[tuple[Mark, Mark]]:
     """Each label's box as detected, and as grown over the ink that no other label holds."""
     marks = [m for m in sheet.marks["text"] if m.score > 0.4 or all(shared_area(m.box, s.box) < 0.7 for s in symbols)]
     glyphs = _glyphs(sheet, symbols)
-    centres = (glyphs[:, :2] + glyphs[:, 2:]) / 2
-    inside = np.reshape(
-        [(np.abs(centres - m.centre) < m.size / 2).all(axis=1) for m in marks], (len(marks), len(glyphs))
-    )
-    free = ~inside.any(axis=0)
+    marks = [line for mark, own in zip(marks, _held(marks, glyphs), strict=True) for line in _lines(mark, glyphs[own])]
+    marks += _missed_lines(marks, glyphs, ~_held(marks, glyphs).any(axis=0))
+    held = _held(marks, glyphs)
+    free = ~held.any(axis=0)
     return [
         (mark, mark if mark.size[1] > 2 * mark.size[0] else _grown(mark, glyphs[free | own]))
-        for mark, own in zip(marks, inside, strict=True)
+        for mark, own in zip(marks, held, strict=True)
     ]

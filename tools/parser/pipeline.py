@@ -17,13 +17,12 @@ from .tracing import Tracing
 
 
 def _is_a_circuit(tracing: Tracing) -> bool:
-    loose = {number for number, _ in tracing.loose_pins}
-    sure = [
-        symbol
-        for number, symbol in enumerate(tracing.symbols)
-        if symbol.presence > SURE and number not in loose and symbol.kind != "ground"
-    ]
-    return len(sure) > 0.3 * len(tracing.symbols)
+    """Any busy picture has a corner that passes for a symbol, so a lone one must be beyond doubt."""
+    loose, symbols = {number for number, _ in tracing.loose_pins}, tracing.symbols
+    sure = [s for number, s in enumerate(symbols) if s.presence > SURE and number not in loose and len(s.pins) > 1]
+    if len(symbols) == 1:
+        return any(symbol.mark.score > 0.7 and symbol.chance_of(symbol.kind) > 0.9 for symbol in sure)
+    return len(sure) > 0.3 * sum(symbol.kind != "ground" for symbol in symbols)
 
 
 def read_picture(picture: Picture, name: str = "The picture") -> Circuit:
