@@ -1,6 +1,6 @@
 """The share of a set's transcribed labels that are found and read exactly.
 
-python -m wiresight.evals.labels FOLDER, where FOLDER holds pages.jsonl. Spaces do not count.
+python -m wiresight.evals.labels FOLDER, where FOLDER holds pages.jsonl. Spaces do not count, and u is µ.
 """
 
 import json
@@ -21,11 +21,15 @@ def exact_labels(folder: Path) -> list[bool]:
     for page in map(json.loads, (folder / "pages.jsonl").read_text(encoding="utf-8").splitlines()):
         picture = open_picture(folder / page["image"])
         sheet = detect(ink_of(picture.rgb))
-        labels = read_labels(sheet, classify(sheet)) if sheet else []
-        for truth in (text for text in page["texts"] if text["text"]):
-            box = (np.multiply(truth["box"], picture.zoom) - np.tile(sheet.origin, 2)) * sheet.zoom if sheet else ()
+        truths = [text for text in page["texts"] if text["text"]]
+        if sheet is None:
+            outcomes += [False] * len(truths)
+            continue
+        labels = read_labels(sheet, classify(sheet))
+        for truth in truths:
+            box = (np.multiply(truth["box"], picture.zoom) - np.tile(sheet.origin, 2)) * sheet.zoom
             read = [label.text.replace(" ", "") for label in labels if shared_area(label.mark.box, tuple(box)) > 0.5]
-            outcomes.append(truth["text"] in read)
+            outcomes.append(truth["text"].replace("µ", "u") in [text.replace("µ", "u") for text in read])
     return outcomes
 
 

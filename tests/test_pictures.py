@@ -77,6 +77,18 @@ def test_boxes_are_in_pixels_of_the_upright_original(examples, tmp_path):
     assert np.divide(huge, 7) == pytest.approx(small, abs=8)
 
 
+@pytest.mark.parametrize("turns", [1, 3])
+def test_boxes_on_a_sideways_page_are_where_it_shows_them(examples, tmp_path, turns):
+    image = Image.open(examples / "amplifier.png")
+    image.rotate(90 * turns, expand=True).save(tmp_path / "turned.png")
+    left, top, right, bottom = load(examples / "amplifier.png").by_name["Q1"].box
+    width, height = image.size
+    expected = (
+        (top, width - right, bottom, width - left) if turns == 1 else (height - bottom, left, height - top, right)
+    )
+    assert load(tmp_path / "turned.png").by_name["Q1"].box == pytest.approx(expected, abs=8)
+
+
 NOT_CIRCUITS = {
     "blank": lambda: np.full((600, 800, 3), 255, np.uint8),
     "one pixel": lambda: np.zeros((1, 1, 3), np.uint8),

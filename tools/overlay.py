@@ -37,7 +37,7 @@ def draw_overlay(
     grey = Image.fromarray(opened.rgb).convert("L")
     fit = _SIDE / max(grey.size)
     grey = grey.resize((round(grey.width * fit), round(grey.height * fit)), Image.Resampling.BICUBIC)
-    image, zoom = grey.point(lambda level: 64 + level * 3 // 4).convert("RGB"), fit * opened.zoom
+    image, zoom = grey.point(lambda level: 64 + level * 0.75).convert("RGB"), fit * opened.zoom
     pen, size = ImageDraw.Draw(image, "RGBA"), 28 if len(circuit.parts) < 14 else 18
     for (net, paths), colour in zip(circuit.wires.items(), cycle(_NET_COLOURS), strict=False):
         shade = _FOCUS if net in nets else _GROUND if net == GROUND else colour

@@ -1,7 +1,7 @@
 """The Gradio chat: the conversation, beside the picture with what was read drawn over it."""
 
+import html
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Lock, Thread
 from typing import Any
@@ -32,25 +32,29 @@ def _rows(circuit: Circuit) -> list[list[str]]:
     ]
 
 
+def _message(text: str, **options: Any) -> gr.ChatMessage:
+    """Gradio renders HTML even with Markdown off."""
+    return gr.ChatMessage(html.escape(text, quote=False), **options)
+
+
 def _said(text: str, files: list[Path]) -> list[gr.ChatMessage]:
     said = "\n".join([*(f"📎 {file.name}" for file in files), text]).strip()
-    return [gr.ChatMessage(said, role="user")] if said else []
+    return [_message(said, role="user")] if said else []
 
 
 def _replies(answer: Answer) -> Iterator[gr.ChatMessage]:
     for step in answer.steps:
         arguments = "".join(f"{name}: {value}\n" for name, value in step.arguments.items())
-        yield gr.ChatMessage(f"{arguments}→ {step.outcome}", metadata={"title": f"Tool: {step.tool}", "status": "done"})
-    yield gr.ChatMessage(answer.text)
+        yield _message(f"{arguments}→ {step.outcome}", metadata={"title": f"Tool: {step.tool}", "status": "done"})
+    yield _message(answer.text)
 
 
-@dataclass
 class _Visit:
     """Kept on the server, so that a question sent before the last is answered waits its turn and is not lost."""
 
-    conversation: Conversation = field(default_factory=Conversation)
-    messages: list[gr.ChatMessage] = field(default_factory=list)
-    busy: Any = field(default_factory=Lock)
+    def __init__(self) -> None:
+        self.conversation, self.busy = Conversation(), Lock()
+        self.messages: list[gr.ChatMessage] = []
 
     def __deepcopy__(self, _: object) -> "_Visit":
         return _Visit()
@@ -88,7 +92,6 @@ def build() -> gr.Blocks:
         visit = gr.State(_Visit())  # each visitor gets a copy, which is a new visit
         with gr.Row():
             with gr.Column(min_width=340):
-                # Without Markdown, labels and file names can only ever be text.
                 history = gr.Chatbot(
                     show_label=False,
                     render_markdown=False,

@@ -1,7 +1,7 @@
 """Put symbols, nets and labels together as a Circuit, in the original picture's pixels."""
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 
 import cv2
 import numpy as np
@@ -10,7 +10,6 @@ from ..circuit import GROUND, KINDS, Circuit, Part
 from ..circuit.names import is_ground, natural_order, plain, unused
 from .arrays import Array
 from .attachment import Attachment
-from .detection import Sheet
 from .grammar import Meaning
 from .tracing import Tracing
 from .views import UNIT
@@ -75,18 +74,19 @@ def _net_names(tracing: Tracing, attachment: Attachment, numbers: list[int]) -> 
     return names
 
 
-def assemble(sheet: Sheet, tracing: Tracing, attachment: Attachment, names: dict[int, str], zoom: float) -> Circuit:
-    def on_original(points: Array) -> list[tuple[int, int]]:
-        moved = ((np.reshape(points, (-1, 2)) / sheet.zoom + sheet.origin) / zoom).round().clip(0)
-        return [(int(x), int(y)) for x, y in moved]
-
+def assemble(
+    tracing: Tracing,
+    attachment: Attachment,
+    names: dict[int, str],
+    on_original: Callable[[Array], list[tuple[int, int]]],
+) -> Circuit:
     joined, nets = tracing.joined, _net_names(tracing, attachment, list(names))
     parts = []
     for number, name in names.items():
         symbol = tracing.symbols[number]
         pins = {pin: at for pin, at in symbol.pins.items() if pin != "through"}
         written = attachment.values[number].meaning if number in attachment.values else Meaning(0)
-        corner, far_corner = on_original(np.array(symbol.mark.box))
+        xs, ys = zip(*on_original(np.array(symbol.mark.box)), strict=True)
         parts.append(
             Part(
                 name=name,
@@ -99,7 +99,7 @@ def assemble(sheet: Sheet, tracing: Tracing, attachment: Attachment, names: dict
                 parameters=dict(written.parameters),
                 pins={pin: nets[joined[number, pin]] for pin in pins},
                 pin_points={pin: on_original(at)[0] for pin, at in pins.items()},
-                box=(*corner, *far_corner),
+                box=(min(xs), min(ys), max(xs), max(ys)),
             )
         )
     wires = defaultdict(list)

@@ -51,7 +51,7 @@ def judge_meetings(meetings: list[Meeting], sheet: Sheet, kinds: list[str], lead
             continue
         ends = [leads.get(arm.path) for arm in arms]
         # Above zero it crosses.
-        odds = 8 * (hop - dot) + 4 * dotted_share + 2.5 * is_routed - 1.5
+        odds = 8 * (hop - dot * (dot > 0.3 * usual_dot)) + 4 * dotted_share + 2.5 * is_routed - 1.5
         odds += 3 * (min(np.abs(arm.heading).min() for arm in arms) > 0.3)  # diagonals cross-couple
         odds -= 2.5 * (max(hops) > 0.6 and hop < 0.25) + 2.5 * ("ground" in ends and not is_routed) + 1.2 * all(ends)
         odds -= 2 * (dot > max(0.3, 0.65 * usual_dot)) * dotted_share

@@ -76,7 +76,7 @@ def label_boxes(sheet: Sheet, symbols: list[Mark]) -> list[tuple[Mark, Mark]]:
     marks = [m for m in sheet.marks["text"] if m.score > 0.4 or all(shared_area(m.box, s.box) < 0.7 for s in symbols)]
     glyphs = _glyphs(sheet, symbols)
     marks = [line for mark, own in zip(marks, _held(marks, glyphs), strict=True) for line in _lines(mark, glyphs[own])]
-    marks += _missed_lines(marks, glyphs, ~_held(marks, glyphs).any(axis=0))
+    marks += _missed_lines(marks, glyphs, _held(marks, glyphs).sum(axis=0) == 0)
     held = _held(marks, glyphs)
     free = ~held.any(axis=0)
     return [

@@ -1,18 +1,22 @@
 """Read a picture as a Circuit: ink, marks, symbols, nets, labels, doubts."""
 
+from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from ..circuit import Circuit
 from ..errors import UnreadableInput
+from .arrays import Array
 from .assembly import assemble, join_labelled_nets, part_names
 from .attachment import attach
-from .detection import detect
+from .detection import Sheet, detect
 from .doubts import find_doubts
 from .hypotheses import settle
 from .ink import ink_of
 from .picture import Picture, open_picture
 from .symbols import SURE, classify
-from .text import read_labels
+from .text import quarter_turns_to_upright, read_labels
 from .tracing import Tracing
 
 
@@ -25,8 +29,17 @@ def _is_a_circuit(tracing: Tracing) -> bool:
     return len(sure) > 0.3 * sum(symbol.kind != "ground" for symbol in symbols)
 
 
+def _on_original(picture: Picture, sheet: Sheet, turns: int, points: Array) -> list[tuple[int, int]]:
+    (xs, ys), (height, width) = (np.reshape(points, (-1, 2)) / sheet.zoom + sheet.origin).T, picture.rgb.shape[:2]
+    unturned = {0: (xs, ys), 1: (width - ys, xs), 3: (ys, height - xs)}[turns]
+    return [(int(x), int(y)) for x, y in (np.column_stack(unturned) / picture.zoom).round().clip(0)]
+
+
 def read_picture(picture: Picture, name: str = "The picture") -> Circuit:
-    sheet = detect(ink_of(picture.rgb))
+    ink = ink_of(picture.rgb)
+    sheet = detect(ink)
+    if turns := quarter_turns_to_upright(sheet) if sheet else 0:
+        sheet = detect(np.ascontiguousarray(np.rot90(ink, turns)))
     candidates = classify(sheet) if sheet else []
     nothing = UnreadableInput(f"{name} does not show a circuit schematic that I can make out.")
     if not sheet or sum(symbol.presence > SURE for symbol in candidates) <= 0.15 * len(candidates):
@@ -40,7 +53,7 @@ def read_picture(picture: Picture, name: str = "The picture") -> Circuit:
     names = part_names(tracing, attachment)
     left_out = [symbol for symbol in candidates if all(symbol.mark is not kept.mark for kept in tracing.symbols)]
     doubts = find_doubts(sheet, tracing, attachment, names, left_out)
-    return assemble(sheet, tracing, attachment, names, picture.zoom).changed(doubts=doubts)
+    return assemble(tracing, attachment, names, partial(_on_original, picture, sheet, turns)).changed(doubts=doubts)
 
 
 def parse_picture(path: Path) -> Circuit:

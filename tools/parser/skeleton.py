@@ -47,7 +47,7 @@ class Meeting:
     def runs_straight_through(self) -> bool:
         """Whether there are four arms, and each carries on into the one opposite."""
         arms = self.in_order
-        return len(arms) == 4 and max(arms[0].heading @ arms[2].heading, arms[1].heading @ arms[3].heading) < -0.7
+        return len(arms) == 4 and bool(max(arms[0].heading @ arms[2].heading, arms[1].heading @ arms[3].heading) < -0.7)
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,19 @@ def _read(sheet: Sheet, marks: list[Mark], stretch: float = _WIDENED) -> list[di
     return [{text: chance for text, chance in f.items() if text and TURNED not in text} for f in found]
 
 
+def quarter_turns_to_upright(sheet: Sheet) -> int:
+    """Anticlockwise, for a page that was photographed sideways."""
+    marks = [mark for mark in sheet.marks["text"] if mark.score > 0.4][:12]
+    if len(marks) < 3 or np.mean([mark.size[1] > 1.1 * mark.size[0] for mark in marks]) < 0.6:
+        return 0
+
+    def legibility(turns: int) -> float:
+        views = [text_view(sheet.ink, sheet.on_ink(mark.box), turns, _WIDENED) for mark in marks]
+        return sum(map(_legibility, read_views(views))) * (1 if turns else 1.5)
+
+    return max((0, 1, 3), key=legibility)
+
+
 def _mixed(first: dict[str, float], second: dict[str, float], share_of_first: float) -> dict[str, float]:
     chances = {t: share_of_first * first.get(t, 0) + (1 - share_of_first) * second.get(t, 0) for t in first | second}
     return dict(sorted(chances.items(), key=lambda item: -item[1]))

@@ -150,7 +150,10 @@ def _close_gaps(tracing: Tracing, sheet: Sheet) -> None:
     stray = {end.path for end in ends if tracing.joined[end.path] not in pinned and len(end.points) < 1.2 * UNIT}
     for end in ends:
         tip, heading = end.points[0], -end.heading
-        if sheet.score_near("terminal", tip, 0.35 * UNIT) > 0.4:
+        costs = _reach_costs(tip, heading, tracing.points)
+        costs[(tracing.path_of == end.path) | ((tracing.points - tip) @ heading < -1)] = np.inf
+        # A bare end that all but touches another wire is a break, however like a terminal it looks.
+        if sheet.score_near("terminal", tip, 0.35 * UNIT) > (0.6 if costs.min() < _GAP else 0.4):
             tracing.loose_ends.append(end)
             continue
         in_line = [
@@ -161,8 +164,6 @@ def _close_gaps(tracing: Tracing, sheet: Sheet) -> None:
             if (cost := _reach_costs(tip, heading, other.points[:1])[0]) < _GAP_IN_LINE
             if abs((other.points[0] - tip) @ (heading[1], -heading[0])) < 0.2 * UNIT
         ]
-        costs = _reach_costs(tip, heading, tracing.points)
-        costs[(tracing.path_of == end.path) | ((tracing.points - tip) @ heading < -1)] = np.inf
         if in_line:
             tracing.joined.union(end.path, min(in_line)[1])
         elif costs.min() < _GAP and len(end.points) > 0.3 * UNIT and end.path not in stray:  # an arrow, perhaps
