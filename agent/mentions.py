@@ -145,7 +145,8 @@ class Linker:
         if phrase := self._phrase(words, before):
             return phrase
         if re.fullmatch(r"[a-z]{1,2}\d+", key) or (last in ("node", "net") and len(key) == 1):
-            alike = [p.name for p in self.circuit.parts if plain(p.name)[0] == key[0]][:12]
+            alike = [p.name for p in self.circuit.parts if key[0] in (plain(p.name)[0], KINDS[p.kind].prefix.lower())]
+            alike = alike[:12]
             known = f" There {'are' if len(alike) > 1 else 'is'} {listed(alike)}." if alike else ""
             raise Unclear(f"I find no {words[0]} in this circuit.{known} Which did you mean?")
         return 1, key

@@ -45,7 +45,7 @@ def _as_name(text: str, kind: str) -> Meaning | None:
         return None
     usual = bool(re.fullmatch(r"\d{1,2}|[A-Z]\d?|[a-z]\d?", match[2]))
     if match[1] in _INITIALS.get(KINDS[kind].family, KINDS[kind].prefix[0]):
-        return Meaning(0 if usual else 0.6 if is_supply(text) else 0.35, name=text)
+        return Meaning(0 if usual else 0.6 if is_supply(text) or len(text) == 1 else 0.35, name=text)
     if match[1] in "VvIiUu" or not usual or match[1].islower():
         return None  # a marked voltage or current, or a word
     return Meaning(1.3, name=text)

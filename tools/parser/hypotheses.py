@@ -10,6 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from ..circuit.kinds import KINDS
+from ..circuit.names import is_supply
 from .arrays import Array
 from .attachment import distance, gap
 from .detection import Sheet, shared_area
@@ -90,7 +91,17 @@ def _is_lettering(symbol: Symbol, labels: list[Label]) -> bool:
     )
 
 
+def _is_supply_arrow(symbol: Symbol, labels: list[Label]) -> bool:
+    """A triangle that points up at VCC is no ground."""
+    if symbol.kind != "ground" or symbol.pins["port"][1] < symbol.mark.centre[1] + 0.2 * symbol.mark.size[1]:
+        return False
+    return any(
+        is_supply(label.text) and gap(label.mark, symbol.mark.centre, symbol.mark.size) < 0.6 for label in labels
+    )
+
+
 def settle(sheet: Sheet, candidates: list[Symbol], labels: list[Label]) -> Tracing:
+    candidates = [symbol for symbol in candidates if not _is_supply_arrow(symbol, labels)]
     # Crowded corners pass for the boxed kinds, which the networks have seen few real examples of.
     candidates = [s for s in candidates if not _is_lettering(s, labels) and (s.pins or s.presence > SURE)]
     likely = [symbol for symbol in candidates if symbol.presence > _LIKELY]

@@ -140,6 +140,12 @@ def _attach_pins(tracing: Tracing) -> list[Arm]:
     return [end for number, end in enumerate(ends) if number not in used]
 
 
+def _is_inked(sheet: Sheet, start: Array, end: Array) -> bool:
+    """Whether an unbroken stroke runs straight between the points."""
+    spots = np.linspace(start, end, int(np.hypot(*(end - start)) / 3) + 2)
+    return all(sheet.view[window(np.tile(spot, 2), 1.5)].max(initial=0) > 35 for spot in spots)
+
+
 def _close_gaps(tracing: Tracing, sheet: Sheet) -> None:
     """Strokes stop short, and printed wires are broken to let another pass."""
     boxes = [symbol.mark for symbol in tracing.symbols]
@@ -161,7 +167,8 @@ def _close_gaps(tracing: Tracing, sheet: Sheet) -> None:
             for other in ends
             if other.path != end.path and heading @ other.heading > 0.85
             if end.path not in stray or other.path not in stray
-            if (cost := _reach_costs(tip, heading, other.points[:1])[0]) < _GAP_IN_LINE
+            if (cost := _reach_costs(tip, heading, other.points[:1])[0]) < 4 * _GAP_IN_LINE
+            if cost < _GAP_IN_LINE or _is_inked(sheet, tip, other.points[0])
             if abs((other.points[0] - tip) @ (heading[1], -heading[0])) < 0.2 * UNIT
         ]
         if in_line:
