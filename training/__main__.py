@@ -14,7 +14,7 @@ from .export import export
 from .loop import train
 
 # Each stage is the step that it ends at, and its pace.
-_STAGES = {"page": [(17_500, 1.0)], "symbol": [(13_000, 1.0), (20_000, 0.3)], "text": [(19_000, 1.0), (24_500, 0.3)]}
+_STAGES = {"page": [(17_500, 1.0)], "symbol": [(13_000, 1.0), (20_000, 0.3)], "text": [(19_000, 1.0), (27_000, 0.3)]}
 _GENERATED_PAGES, _GENERATED_LABELS = 5000, 150_000
 
 
