@@ -1,7 +1,7 @@
 """Build a deck with PySpice, from a fixed title, generated names and plain floats, and run it.
 
-Every pin that carries current gets a zero-volt source in series, so that one mechanism gives the current
-into any pin of any part in any analysis.
+Pins that carry current get a zero-volt source in series, so that one mechanism gives the current into any pin
+of any part in any analysis.
 """
 
 from collections.abc import Sequence
@@ -21,8 +21,10 @@ _PYSPICE_NAMES = {"E": "VCVS", "G": "VCCS", "F": "CCCS", "H": "CCVS", "Q": "BJT"
 _BLEED = 1e14  # ohms
 
 
-def _sensed(part: Part) -> range:
-    """A two-terminal part needs one sensor: what goes in comes out."""
+def _sensed(part: Part, followed: set[str]) -> range:
+    """A two-terminal part needs one sensor, and a plain resistor none unless a source follows it."""
+    if part.kind == "resistor" and part.value and not part.parameters and part.name not in followed:
+        return range(0)
     return range(1 if len(terminals(part)) == 2 else 3 if part.kind == "opamp" else len(part.pins))
 
 
@@ -47,8 +49,10 @@ class Traces:
         """Into the pin; without one, into the first."""
         part = self.deck.circuit.by_name[name]
         number = part.pin_order.index(pin) if pin else 0
-        if number in _sensed(part):
+        if number in self.deck.sensed[name]:
             return self.vectors[f"i({self.deck.forms.sensor(name, number).lower()})"]
+        if number == 0:
+            return self.voltage(*part.nets) / (part.value or 1)
         return -self.current(name) if number == 1 else 0 * self.swept
 
     def tie_current(self, net: str) -> np.ndarray:
@@ -63,7 +67,9 @@ class Deck:
         self.nets = {net: f"n{i}" for i, net in enumerate(circuit.nets | circuit.rails)} | {GROUND: "0"}
         names = {part.name: f"p{i}" for i, part in enumerate(circuit.parts)}
         self.forms = Forms(names.__getitem__, self.nets.__getitem__)
-        elements = [element for part in circuit.parts for element in self.forms.elements(part, _sensed(part))]
+        followed = {part.control.current_through for part in circuit.parts if part.control}
+        self.sensed = {part.name: _sensed(part, followed) for part in circuit.parts}
+        elements = [element for part in circuit.parts for element in self.forms.elements(part, self.sensed[part.name])]
         self._refuse_what_is_lacking()
         deck = PySpiceCircuit("wiresight")
         for element in elements:
