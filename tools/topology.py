@@ -47,7 +47,7 @@ def reference_net(circuit: Circuit) -> str:
 
 def terminals(part: Part) -> list[str]:
     """The nets of the pins that carry current, which a dependent source's control pins do not."""
-    return [part.pins[pin] for pin in part.pin_order if not pin.startswith("control") or part.kind == "ne555"]
+    return part.nets[:2] if "control+" in part.pins else part.nets
 
 
 def graph_of(circuit: Circuit) -> nx.Graph:

@@ -75,7 +75,7 @@ class Part(Frozen):
         """A family's name stands for all its kinds."""
         return self.kind in kinds or self.family in kinds or (self.stands_for_opamp and "opamp" in kinds)
 
-    @property
+    @cached_property
     def pin_order(self) -> list[str]:
         kind = KINDS[self.kind]
         return [pin for pin in kind.pins + kind.optional_pins if pin in self.pins] or list(self.pins)
