@@ -1,10 +1,9 @@
-"""A schematic as geometry, in units of one symbol's length, that knows its own nets."""
+"""A schematic as geometry, in units of one symbol's length."""
 
 from dataclasses import dataclass, field
 from random import Random
 
 import numpy as np
-from networkx.utils import UnionFind
 
 from ...tools.parser.arrays import Array
 from . import device_symbols, two_pin_symbols
@@ -28,10 +27,6 @@ class Caption:
     framed: bool = False
 
 
-def _key(at: Spot) -> Point:
-    return round(float(at[0]), 3), round(float(at[1]), 3)
-
-
 @dataclass
 class Drawing:
     chance: Random
@@ -42,23 +37,14 @@ class Drawing:
     notes: list[Shape] = field(default_factory=list)
     """Ink that is no part of the circuit: arrows, dashed boxes and the like."""
     captions: list[Caption] = field(default_factory=list)
-    _joined: UnionFind = field(default_factory=UnionFind)
 
     def __post_init__(self) -> None:
         self._style = self.chance.random()
         self.careless = self.chance.random() < 0.25
         self.dot_radius = self.chance.uniform(0.055, 0.12)
 
-    def net_at(self, at: Spot) -> object:
-        return self._joined[_key(at)]
-
-    def join(self, *points: Spot) -> None:
-        self._joined.union(*map(_key, points))
-
     def wire(self, *points: Spot) -> None:
-        """Wires join where they share a listed point, and not where they merely cross."""
         self.wires.append(np.array(points, float))
-        self.join(*points)
 
     def shape(self, kind: str) -> Shape:
         """Print draws every symbol of a kind alike; a hand never does."""
@@ -88,7 +74,6 @@ class Drawing:
 
     def ground(self, at: Spot, direction: Spot = (0, 1)) -> None:
         self.place("ground", at, np.array([[direction[0], -direction[1]], [direction[1], direction[0]]]))
-        self._joined.union(_key(at), "ground")
 
     def dot(self, at: Spot) -> None:
         x, y, radius = float(at[0]), float(at[1]), self.dot_radius
@@ -103,7 +88,6 @@ class Drawing:
         arch = arc(0, 0, radius, radius * self.chance.uniform(0.9, 1.3), 180, 360)
         arch = arch @ rotation(np.degrees(np.arctan2(step[1], step[0]))).T + middle
         self.wires.append(np.vstack([start, arch, end]))
-        self.join(start, end)
         self.marks.append(("hop", Shape({}, beside=[arch])))
 
     def terminal(self, at: Spot, direction: Spot, name: str | None, form: str = "ring") -> None:
@@ -128,4 +112,3 @@ class Drawing:
             self.captions.append(
                 Caption([name], np.concatenate([tip - reach, tip + reach]), side + "URLD", framed=framed)
             )
-            self._joined.union(_key(at), name.replace("_", "").lower())

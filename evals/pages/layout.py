@@ -89,7 +89,6 @@ class _Layout:
             way = -back[0], -back[1]
             far = control + np.multiply(way, np.ptp(shape.bounds().reshape(2, 2) @ way) + 0.05)
             shape.add(np.array([control, far])).pins["through"] = far[0], far[1]
-            self.drawing.join(control, far)
             self.ports[node][way] = far
 
     def add_edge(self, node: Node, way: Node) -> None:

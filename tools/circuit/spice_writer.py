@@ -48,7 +48,7 @@ def write_netlist(circuit: Circuit) -> str:
         letter = "X" if letter in "EG" and len(part.pins) < 4 else letter
         return part.name if part.name[:1].upper() == letter else letter + part.name
 
-    by_letter = _safe_names(f"{lettered(part)}" for part in circuit.parts)
+    by_letter = _safe_names(map(lettered, circuit.parts))
     names = _safe_names(part.name for part in circuit.parts)
     nets = _safe_names([GROUND, *(net for net in circuit.nets | circuit.rails if net != GROUND)])
     forms, scope = Forms(names.__getitem__, nets.__getitem__), Scope()
