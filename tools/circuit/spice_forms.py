@@ -23,13 +23,14 @@ _IDEAL_WINDING = 1e4  # henries
 _PARASITICS = {"rpar": ("R", False), "cpar": ("C", False), "rser": ("R", True), "lser": ("L", True)}
 _OURS = "ac ac_phase beta closed position reactance l1 l2 k rser2 avol gbw".split()
 _RATINGS = "v irms ipk tol pwr ad as pd ps nrd nrs".split()
+_ACCOUNTED_FOR = frozenset([*_PARASITICS, *_OURS, *_RATINGS])
 _LTSPICE_IDEAL_DIODE = ("ron", "roff", "vfwd", "vrev")
 
 
 def _unused_parameters(part: Part, passed_on: Collection[str]) -> list[str]:
     """What would change the result, and is not simulated."""
-    known = {*passed_on, *_PARASITICS, *_OURS, *_RATINGS}
-    unused = [key for key, value in part.parameters.items() if value and key not in known and key.isidentifier()]
+    given = (key for key, value in part.parameters.items() if value and key.isidentifier())
+    unused = [key for key in given if key not in _ACCOUNTED_FOR and key not in passed_on]
     if (wave := part.waveform) and any(wave.arguments[{"sin": 6, "pulse": 7}.get(wave.shape, len(wave.arguments)) :]):
         unused.append("count of cycles")
     return unused + [key for key in _LTSPICE_IDEAL_DIODE if key in (part.model_parameters or {})]
@@ -42,6 +43,9 @@ class Element:
     """Without its letter."""
     nets: list[str]
     rest: str
+
+    def line(self, written_name: str = "") -> str:
+        return " ".join([written_name or self.letter + self.name, *self.nets, self.rest])
 
 
 @dataclass

@@ -13,7 +13,7 @@ from .model import GROUND, Circuit, Part
 from .names import is_ground, unused
 from .spice_cards import ANNOTATION, Card, Scope
 from .spice_elements import Numbers, read_element
-from .spice_forms import Element, Forms
+from .spice_forms import Forms
 
 _KEPT = {"name", "kind", "value", "pins", "model", "model_parameters", "parameters", "waveform", "control"}
 
@@ -26,10 +26,6 @@ def _safe_names(names: Iterable[str]) -> dict[str, str]:
         safe[name] = unused(f"{word}_", {t.replace("_", "") for t in taken}, 2) if clashes else word
         taken.add(safe[name].lower())
     return safe
-
-
-def _line(element: Element, name: str) -> str:
-    return " ".join([name, *element.nets, element.rest])
 
 
 def _annotated(line: str, part: Part, models: Scope) -> str:
@@ -63,8 +59,8 @@ def write_netlist(circuit: Circuit) -> str:
             name += "_"
         used.add(name.lower())
         renamed = part.changed(pins={pin: nets[net] for pin, net in part.pins.items()})
-        lines.append(_annotated(_line(own, name), renamed, scope))
-        lines += [f"{_line(helper, helper.letter + helper.name)} ; {ANNOTATION}helper" for helper in helpers]
+        lines.append(_annotated(own.line(name), renamed, scope))
+        lines += [f"{helper.line()} ; {ANNOTATION}helper" for helper in helpers]
     lines += [
         f"Vrail_{nets[net]} {nets[net]} 0 DC {volts!r} ; {ANNOTATION}rail" for net, volts in circuit.rails.items()
     ]

@@ -17,7 +17,6 @@ from ..errors import CannotSimulate, MissingValue
 from ..topology import terminals
 from .ngspice import Vectors, run_deck
 
-_PYSPICE_NAMES = {"E": "VCVS", "G": "VCCS", "F": "CCCS", "H": "CCVS", "Q": "BJT", "M": "MOSFET", "J": "JFET"}
 _BLEED = 1e14  # ohms
 
 
@@ -72,13 +71,8 @@ class Deck:
         elements = [element for part in circuit.parts for element in self.forms.elements(part, self.sensed[part.name])]
         self._refuse_what_is_lacking()
         deck = PySpiceCircuit("wiresight")
-        for element in elements:
-            add = getattr(deck, _PYSPICE_NAMES.get(element.letter, element.letter))
-            if element.letter == "X":
-                subcircuit, *parameters = element.rest.split()
-                add(element.name, subcircuit, *element.nets, **dict(pair.split("=") for pair in parameters))
-            else:
-                add(element.name, *element.nets, raw_spice=element.rest)
+        # The lines are finished, and an object for each would cost as much time as ngspice takes to solve them.
+        deck.raw_spice = "\n".join(element.line() for element in elements)
         for net, volts in (dict.fromkeys(held, 0.0) | circuit.rails).items():
             deck.V(f"tie{self.nets[net]}", self.nets[net], "0", raw_spice=f"DC {volts!r}")
         for net in bled:
