@@ -24,8 +24,9 @@ class Finding:
 def _conducting(part: Part, at_dc: bool) -> list[list[str]]:
     """Groups of nets that the part ties together."""
     nets = terminals(part)
-    is_open = part.kind == "switch" and part.parameters.get("closed") == 0
-    if part.parameters.get("rpar") or (part.kind == "dependent_current_source" and set(part.nets[2:]) == set(nets)):
+    is_open = part.family == "switch" and part.parameters.get("closed") == 0
+    follows_itself = part.family == "current_source" and {*part.nets[2:], GROUND} >= set(nets) and len(part.pins) > 2
+    if part.parameters.get("rpar") or follows_itself and (part.behaviour or set(part.nets[2:]) == set(nets)):
         return [nets]
     if part.family == "current_source" or part.kind == "voltmeter" or is_open:
         return []
@@ -61,7 +62,9 @@ def _stiff_branches(part: Part, at_dc: bool) -> list[list[str]]:
         return [part.nets[:2]] * at_dc  # the secondary is always given a little resistance
     if part.kind == "opamp":
         return [[part.pins["out"], GROUND]]
-    is_closed = part.kind == "switch" and part.parameters.get("closed")
+    is_closed = (
+        part.family == "switch" and part.parameters.get("closed") or part.value == 0 and KINDS[part.kind].spice == "R"
+    )
     is_short = is_closed or part.kind in ("ammeter", "fuse") or (at_dc and part.kind == "inductor")
     return [part.nets[:2]] if is_short or part.family == "voltage_source" else []
 

@@ -1,5 +1,6 @@
 """Solve a linear circuit in letters, by modified nodal analysis on SymPy."""
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from sympy.polys.matrices.exceptions import DMError
 from .circuit import GROUND, KINDS, Circuit, Part
 from .errors import CannotSimulate
 from .spice.operating_point import refuse_latching
+from .spice.preparation import refuse_broken_ties
 from .spice.probes import Current, Probe
 from .spice.sources import with_input
 from .topology import is_source, reference_net, unset_supplies
@@ -39,6 +41,7 @@ class _Equations:
 
     def __init__(self, circuit: Circuit, all_letters: bool) -> None:
         self.all_letters, self.reference = all_letters, reference_net(circuit)
+        self.parts = circuit.by_name
         self.letters: dict[str, sympy.Symbol] = {}
         self.volts = {net: sympy.Dummy() for net in circuit.nets if net != self.reference}
         self.amps = {part.name: sympy.Dummy() for part in circuit.parts}
@@ -73,6 +76,11 @@ class _Equations:
             raise CannotSimulate(f"A formula cannot take in {part.name}'s value {part.text}; give it one letter.")
         return self._letter(part.label or part.name)  # a drawing that labels two parts R means them equal
 
+    def _mutual(self, coil: Part, other: Part, coefficient: float) -> sympy.Expr:
+        if coil.value and other.value and not self.all_letters:
+            return _exact(coefficient * math.sqrt(abs(coil.value * other.value)))
+        return self._letter("M_" + "_".join(sorted((coil.name, other.name))))
+
     def _law(self, part: Part) -> sympy.Expr:
         letter, amps = KINDS[part.kind].spice, self.amps[part.name]
         if part.kind == "opamp":
@@ -88,6 +96,9 @@ class _Equations:
         size = self._size(part)
         if letter in "EG":
             size *= self.amps[part.control.current_through] if part.control else self.across(*part.nets[2:])
+        for other, coefficient in part.couplings.items():
+            if other in self.amps:
+                volts -= S * self._mutual(part, self.parts[other], coefficient) * self.amps[other]
         laws = {"R": volts - size * amps, "C": amps - S * size * volts, "L": volts - S * size * amps}
         return laws.get(letter, (volts if letter in "VE" else amps) - size)
 
@@ -113,8 +124,11 @@ def formula(circuit: Circuit, probe: Probe, all_letters: bool = False) -> Formul
         letter = source.nets[0] if source.nets[0][0] in "vV" else f"V{source.nets[0]}"
         circuit = circuit.with_part(source.changed(value=None, label=letter))
     refuse_latching(circuit)
+    given, circuit = circuit, circuit.unwound()
+    refuse_broken_ties(circuit)
     equations = _Equations(circuit, all_letters)
     if isinstance(probe, Current):
+        probe = probe.on_coil(given)
         part = circuit.part(probe.part)
         if probe.pin and probe.pin not in part.pin_order[:2] or part.kind == "opamp":
             raise CannotSimulate(f"A formula gives the current through two-terminal parts, not {probe}.")

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 import networkx as nx
 
-from .circuit import GROUND, Circuit, Part
+from .circuit import GROUND, KINDS, Circuit, Part
 from .circuit.names import is_supply
 
 
@@ -15,7 +15,7 @@ def is_rail(circuit: Circuit, net: str) -> bool:
 
 
 def is_source(part: Part) -> bool:
-    return part.family.endswith("_source") and not part.kind.startswith("dependent")
+    return KINDS[part.kind].spice in "VI"
 
 
 def unset_supplies(circuit: Circuit) -> list[str]:
@@ -46,8 +46,8 @@ def reference_net(circuit: Circuit) -> str:
 
 
 def terminals(part: Part) -> list[str]:
-    """The nets of the pins that carry current, which a dependent source's control pins do not."""
-    return part.nets[:2] if "control+" in part.pins else part.nets
+    """The nets of the pins that carry current, which those that only sense a voltage do not."""
+    return part.nets[:2] if "control+" in part.pins or "sense1" in part.pins else part.nets
 
 
 def graph_of(circuit: Circuit) -> nx.Graph:

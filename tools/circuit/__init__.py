@@ -1,4 +1,4 @@
 from .kinds import KINDS, Kind
-from .model import GROUND, Circuit, Control, Doubt, Part, Pin, Waveform
+from .model import GROUND, Behaviour, Circuit, Control, Doubt, Part, Pin, Waveform
 
-__all__ = ["GROUND", "KINDS", "Circuit", "Control", "Doubt", "Kind", "Part", "Pin", "Waveform"]
+__all__ = ["GROUND", "KINDS", "Behaviour", "Circuit", "Control", "Doubt", "Kind", "Part", "Pin", "Waveform"]

@@ -7,7 +7,8 @@ from .kinds import KINDS
 from .model import Part
 from .values import engineering
 
-MODEL_TYPES = {"diode": "d", "zener": "d", "led": "d", "njfet": "njf", "pjfet": "pjf"}
+MODEL_TYPES = {"diode": "d", "zener": "d", "led": "d", "njfet": "njf", "pjfet": "pjf", "controlled_switch": "sw"}
+IDEAL_DIODE = ("ron", "roff", "rrev", "vfwd", "vrev")
 _GENERIC: dict[str, tuple[dict[str, float], str]] = {
     "diode": ({"is": 1e-14}, "0.7 V at 5 mA"),
     "zener": ({"is": 1e-14, "ibv": 5e-3}, "a sharp knee at 5 mA"),
@@ -19,6 +20,7 @@ _GENERIC: dict[str, tuple[dict[str, float], str]] = {
     "njfet": ({"vto": -4, "beta": 6.25e-4}, "pinch-off at 4 V, IDSS 10 mA"),
     "pjfet": ({"vto": -4, "beta": 6.25e-4}, "pinch-off at 4 V, IDSS 10 mA"),
 }
+_LEAST_OHMS = 1e-6
 _SMALL_SIGNAL: dict[str, float] = {"is": 1e-14, "vaf": 100, "cje": 5e-12, "cjc": 3.5e-12, "tf": 4e-10}
 # Round figures that put the forward voltage, gain or threshold at the data sheet's typical value.
 _DATA_SHEETS: dict[str, dict[str, float]] = {
@@ -38,18 +40,26 @@ _ZENER_VOLTS = dict(
     )
 ) | dict(zip(range(746, 760), (3.3, 3.6, 3.9, 4.3, 4.7, 5.1, 5.6, 6.2, 6.8, 7.5, 8.2, 9.1, 10, 12), strict=True))
 
-_POLE = f"R1 pole 0 1\nC1 pole 0 {{gain/({2 * math.pi!r}*gbw)}}"
+_GAIN_STAGE = (
+    f"G1 0 pole inp inn {{gain}}\nI1 0 pole {{gain*vos}}\nR1 pole 0 1\nC1 pole 0 {{gain/({2 * math.pi!r}*gbw)}}"
+)
 SUBCIRCUITS = {
     "short": "a b\nV1 a b 0",
     "open": "a b\nI1 a b 0",
     "potentiometer": "a b w params: r=1 position=0.5\nR1 a w {r*position+1e-6}\nR2 w b {r*(1-position)+1e-6}",
     "changeover": "a b c params: closed=1\nR1 c a {closed>0?1e-6:1e13}\nR2 c b {closed>0?1e13:1e-6}",
-    "coupled": "p1 p2 s1 s2 params: l1=1 l2=1 k=1 rser2=1e-9\n"
-    "L1 p1 p2 {l1}\nR2 s1 s {rser2}\nL2 s s2 {l2}\nK1 L1 L2 {k}",
-    "opamp": f"inp inn out params: gain=1e9 gbw=1e15\nG1 0 pole inp inn {{gain}}\n{_POLE}\nE1 out 0 pole 0 1",
+    # Ideal: its windings are so large that they draw next to no current of their own.
+    "transformer": "p1 p2 s1 s2 params: ratio=1\nL1 p1 p2 1e4\nR2 s1 s 1e-9\nL2 s s2 {1e4/ratio/ratio}\nK1 L1 L2 1",
+    "ideal_diode": "a k params: gon=1 goff=1e-12 grev=0 vfwd=0 vrev=0\n"
+    "B1 a k I=goff*v(a,k)+(gon-goff)*uramp(v(a,k)-vfwd)-grev*uramp(-v(a,k)-vrev)",
+    # The logarithm of its resistance follows a cubic from one threshold to the other.
+    "smooth_switch": "a b cp cn params: vt=0 vh=-1 ron=1 roff=1e12\n"
+    "B1 x 0 V=min(max((v(cp,cn)-vt)/(-vh),-1),1)\n"
+    "B2 a b I=v(a,b)/sqrt(ron*roff)*exp(ln(roff/ron)*(3*v(x)-v(x)*v(x)*v(x))/4)",
+    "opamp": f"inp inn out params: gain=1e9 gbw=1e15 vos=0\n{_GAIN_STAGE}\nE1 out 0 pole 0 1",
     # The clamp draws the excess from the pole, so that saturation does not wind it up.
-    "railed_opamp": "inp inn out vp vn params: gain=1e6 gbw=1e8 headroom=0\n"
-    f"G1 0 pole inp inn {{gain}}\n{_POLE}\n"
+    "railed_opamp": "inp inn out vp vn params: gain=1e6 gbw=1e8 headroom=0 vos=0\n"
+    f"{_GAIN_STAGE}\n"
     "B1 pole 0 I=gain*1e3*(uramp(v(pole)-v(vp)+headroom)-uramp(v(vn)+headroom-v(pole)))\n"
     "E1 out 0 pole 0 1",
     # One switch with hysteresis is the flip-flop: its control is +1 to set, -1 to reset, 0 to hold.
@@ -76,6 +86,31 @@ def zener_volts(part: Part) -> float | None:
         return part.value or _ZENER_VOLTS.get(int(number[1]))
     written = re.search(r"(\d+)v(\d?)|bzx\d+c(\d+)$", part.model or "", re.I)
     return part.value or (written and float(written[3] or f"{written[1]}.{written[2]}0"))
+
+
+def is_ideal_diode(part: Part) -> bool:
+    """LTspice's, of straight lines, which any one of its parameters selects."""
+    return not (part.model_parameters or {}).keys().isdisjoint(IDEAL_DIODE) and part.family == "diode"
+
+
+def ideal_diode(part: Part) -> dict[str, float]:
+    given = (part.model_parameters or {}) | ({"vrev": part.value} if part.value else {})
+    ron, roff = given.get("ron", 1) or _LEAST_OHMS, given.get("roff") or 1e12
+    breakdown = {"vrev": given["vrev"], "grev": 1 / (given.get("rrev") or ron)} if "vrev" in given else {}
+    return {"gon": 1 / ron, "goff": 1 / roff, "vfwd": given.get("vfwd", 0)} | breakdown
+
+
+def switch_model(part: Part) -> dict[str, float]:
+    """Empty unless it has a model and is left to follow its control. A negative `vh` makes its change gradual."""
+    if part.kind != "controlled_switch" or part.model_parameters is None or "closed" in part.parameters:
+        return {}
+    given = part.model_parameters
+    ron, roff = given.get("ron", 1) or _LEAST_OHMS, given.get("roff") or 1e12
+    if given.keys() & {"von", "voff"}:  # PSpice's VSWITCH
+        on, off, roff = given.get("von", 1), given.get("voff", 0), given.get("roff") or 1e6
+        ron, roff = (ron, roff) if on >= off else (roff, ron)
+        return {"vt": (on + off) / 2, "vh": -abs(on - off) / 2, "ron": ron, "roff": roff}
+    return {"vt": given.get("vt", 0), "vh": given.get("vh", 0), "ron": ron, "roff": roff}
 
 
 def semiconductor_model(part: Part) -> tuple[dict[str, float], str | None]:

@@ -41,6 +41,7 @@ fuse                     | a=b                      |                | A | F  | 
 lamp                     | a=b                      |                | Ω | LP | R | lamp, light bulb, bulb
 switch                   | a=b                      |                |   | S  | X | switch
 spdt_switch              | a=b common               |                |   | S  | X | changeover switch, SPDT switch
+controlled_switch        | a=b control+ control-    | switch         |   | S  | S | voltage controlled switch, controlled switch
 crystal                  | a=b                      |                |   | Y  | X | crystal
 motor                    | a=b                      |                | Ω | M  | R | motor
 speaker                  | a=b                      |                | Ω | LS | R | speaker, loudspeaker
@@ -52,6 +53,8 @@ dependent_voltage_source | p n control+? control-?  | voltage_source |   | E  | 
 current_source           | tail head                |                | A | I  | I | current source
 ac_current_source        | tail head                | current_source | A | I  | I | AC current source
 dependent_current_source | tail head control+? control-? | current_source | | G | G | dependent current source, controlled current source
+behavioural_voltage_source | p n sense1? sense2? sense3? sense4? sense5? sense6? sense7? sense8? | voltage_source | | B | B | behavioural voltage source, behavioral voltage source
+behavioural_current_source | tail head sense1? sense2? sense3? sense4? sense5? sense6? sense7? sense8? | current_source | | B | B | behavioural current source, behavioral current source
 ammeter                  | p n                      |                |   | AM | X | ammeter
 voltmeter                | p n                      |                |   | VM | X | voltmeter
 diode                    | anode cathode            |                |   | D  | D | diode

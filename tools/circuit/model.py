@@ -35,6 +35,15 @@ class Control(Frozen):
     """A part's name. The current is positive from its first pin to its second."""
 
 
+class Behaviour(Frozen):
+    """What a behavioural source gives."""
+
+    expression: str
+    """In `time`, the voltages at the pins `sense1`, `sense2`..., and `current1`, `current2`..."""
+    currents: tuple[str, ...] = ()
+    """The parts whose currents those are."""
+
+
 class Part(Frozen):
     name: str
     label: str | None = None
@@ -52,6 +61,11 @@ class Part(Frozen):
     """This part's own: w, l, ic, ac, beta, position, closed and the like."""
     waveform: Waveform | None = None
     control: Control | None = None
+    behaviour: Behaviour | None = None
+    couplings: dict[str, float] = {}
+    """An inductor's coefficient with each other inductor. Pin `a` has the dot."""
+    windings: tuple[str, str] | None = None
+    """The names of the inductors that a netlist's transformer was made from."""
 
     @model_validator(mode="after")
     def _has_the_pins_of_its_kind(self) -> Self:
@@ -71,6 +85,27 @@ class Part(Frozen):
         """Netlists often write an op-amp as an E source of very high gain."""
         return self.kind == "dependent_voltage_source" and len(self.pins) == 4 and (self.value or 0) >= 1e4
 
+    @property
+    def followed(self) -> tuple[str, ...]:
+        """The parts whose currents control this one."""
+        return (self.control.current_through,) if self.control else self.behaviour.currents if self.behaviour else ()
+
+    @property
+    def coils(self) -> tuple["Part", ...]:
+        """A transformer of known inductances, as two coupled inductors."""
+        given = self.parameters
+        if self.kind != "transformer" or self.value or not given.keys() >= {"l1", "l2", "k"}:
+            return ()
+        names, rest = self.windings or (f"{self.name}.p", f"{self.name}.s"), sorted(given.keys() - {"l1", "l2", "k"})
+        return tuple(
+            Part(
+                name=names[n], label=names[n], kind="inductor", value=given[f"l{n + 1}"],
+                pins={"a": self.pins[f"{side}1"], "b": self.pins[f"{side}2"]}, couplings={names[1 - n]: given["k"]},
+                parameters={key.removesuffix("2"): given[key] for key in rest if key.endswith("2") == (side == "s")},
+            )
+            for n, side in enumerate("ps")
+        )  # fmt: skip
+
     def is_of(self, kinds: Collection[str]) -> bool:
         """A family's name stands for all its kinds."""
         return self.kind in kinds or self.family in kinds or (self.stands_for_opamp and "opamp" in kinds)
@@ -89,6 +124,18 @@ class Doubt(Frozen):
     message: str
     parts: tuple[str, ...] = ()
     about: Topic = "wiring"
+    chance: float | None = None
+    """That the other reading is the right one, where the parser can estimate it."""
+
+
+class Marked(Frozen):
+    """A current or voltage that the drawing names."""
+
+    name: str
+    into: tuple[str, str] | None = None
+    """A current flows into this part at this pin."""
+    across: tuple[str, str] | None = None
+    """A voltage is the first net's less the second's."""
 
 
 class Pin(NamedTuple):
@@ -105,6 +152,7 @@ class Circuit(Frozen):
     """Volts, for the nets that a label such as +12V supplies."""
     net_labels: dict[str, str] = {}
     """From each written label to its net."""
+    marks: tuple[Marked, ...] = ()
     wires: dict[str, list[list[tuple[int, int]]]] = {}
     """Each net's paths on the picture."""
     notes: tuple[str, ...] = ()
@@ -164,6 +212,8 @@ class Circuit(Frozen):
 
     def with_part(self, new: Part) -> "Circuit":
         """Replace the part of that name, or add it."""
+        if new.couplings and new.name not in self.by_name and new.name in (unwound := self.unwound()).by_name:
+            return unwound.with_part(new)
         return self.changed(parts=tuple((self.by_name | {new.name: new}).values()))
 
     def with_added(self, kind: str, nets: Sequence[str], value: float | None, **parameters: float) -> "Circuit":
@@ -175,6 +225,7 @@ class Circuit(Frozen):
     def part(self, name: str) -> Part:
         """By a name in any case or spelling."""
         found = self.by_name.get(name) or next((p for p in self.parts if plain(p.name) == plain(name)), None)
+        found = found or next((c for p in self.parts for c in p.coils if plain(c.name) == plain(name)), None)
         if found is None:
             raise NotInCircuit(f"This circuit has no part named {name}.")
         return found
@@ -188,5 +239,13 @@ class Circuit(Frozen):
             raise NotInCircuit(f"This circuit has no net named {name}.")
         return found
 
+    def unwound(self) -> "Circuit":
+        """With each transformer that has `coils` replaced by them."""
+        if not any(part.kind == "transformer" for part in self.parts):
+            return self
+        return self.changed(parts=[each for part in self.parts for each in part.coils or (part,)])
+
     def without(self, *names: str) -> "Circuit":
+        if any(coil.name in names for part in self.parts for coil in part.coils):
+            return self.changed(parts=[p for p in self.parts if p.name not in names]).unwound().without(*names)
         return self.changed(parts=tuple(part for part in self.parts if part.name not in names))

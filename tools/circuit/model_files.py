@@ -7,7 +7,8 @@ from .kinds import KINDS
 from .model import Circuit, Part
 from .names import listed
 from .spice_cards import Scope, read_deck
-from .spice_elements import Numbers, own_model, semiconductor_kind
+from .spice_models import own_model, semiconductor_kind
+from .spice_numbers import Numbers
 
 
 @dataclass(frozen=True)
@@ -22,17 +23,16 @@ class ModelFile:
     def _modelled(self, part: Part, name: str) -> Part:
         with self.scope.models[name.lower()].blamed():
             model_type, parameters = own_model(name, Numbers(self.scope, {}))
+        letter = KINDS[part.kind].spice.lower()
         # What a picture shows outranks the model's name.
-        kind = (
-            part.kind if part.box else semiconductor_kind(KINDS[part.kind].spice.lower(), name, model_type, parameters)
-        )
+        kind = part.kind if part.box or letter == "s" else semiconductor_kind(letter, name, model_type, parameters)
         return part.changed(kind=kind, model_parameters=parameters)
 
     def applied_to(self, circuit: Circuit) -> Circuit:
         users = {
             part.name: self._modelled(part, part.model)
             for part in circuit.parts
-            if part.model and part.model.lower() in self.scope.models and KINDS[part.kind].spice in "DQMJ"
+            if part.model and part.model.lower() in self.scope.models and KINDS[part.kind].spice in "DQMJS"
         }
         if not users:
             raise UnreadableInput(

@@ -9,10 +9,10 @@ from ..errors import UnreadableInput
 
 ANNOTATION = "wiresight:"
 """Starts a comment that holds what SPICE cannot say about the card, such as "this resistor is a lamp"."""
-_COMMENT = re.compile(r";|\s\$(?!G_)|\s//\s")
+_COMMENT = re.compile(r";|\s\$(?![Gg]_)|\s//\s")
 _WORD = re.compile(r"(?:\{[^}]*\}|'[^']*'|\S)+")
 _ARGUMENT = re.compile(r"(?:\{[^}]*\}|'[^']*'|[^\s(),])+")
-_INITIAL = re.compile(r"(?i)v\(\s*(\S+?)\s*\)\s*=\s*(\S+)")
+_ASSIGNMENT = re.compile(r"\b(\w+)=(.+?)(?=[ ,]+\w+=(?!=)|$)")
 _CHANGES_NO_CIRCUIT = frozenset(
     ".op .dc .ac .tran .tf .noise .four .meas .measure .print .plot .save .probe .title .backanno .width".split()
 )
@@ -26,11 +26,9 @@ class Card:
 
     def words(self) -> list[str]:
         """Split at spaces only, since KiCad's net names hold brackets."""
-        text = (
-            re.sub(r'\s*=\s*("[^"]*")?', lambda found: "=" + "quoted" * bool(found[1]), self.text)
-            if "=" in self.text
-            else self.text
-        )
+        text = re.sub(r"(?i)(?<=\s)params:", " ", self.text) if ":" in self.text else self.text
+        if "=" in text:
+            text = re.sub(r' ?= ?("[^"]*")?', lambda found: "=" + "quoted" * bool(found[1]), " ".join(text.split()))
         return _WORD.findall(text) if "{" in text or "'" in text else text.split()
 
     @contextmanager
@@ -55,28 +53,41 @@ class Scope:
     parent: "Scope | None" = None
 
     def outwards(self) -> Iterator["Scope"]:
-        yield self
-        yield from self.parent.outwards() if self.parent else ()
+        scope = self
+        while scope:
+            yield scope
+            scope = scope.parent
 
 
 @dataclass
 class Deck:
     top: Scope = field(default_factory=Scope)
     global_nets: set[str] = field(default_factory=set)
-    initial_volts: dict[str, str] = field(default_factory=dict)
+    initial: list[Card] = field(default_factory=list)
+    """The `.ic` cards."""
     left_out: list[str] = field(default_factory=list)
+
+
+def unkeyed(words: list[str]) -> list[str]:
+    return [word for word in words if "=" not in word]
 
 
 def arguments(words: list[str]) -> tuple[list[str], dict[str, str]]:
     """The plain arguments and the `key=value` ones, with brackets and commas as mere spacing."""
     found = _ARGUMENT.findall(" ".join(words))
     keyed = dict(word.lower().split("=", 1) for word in found if "=" in word)
-    return [word for word in found if "=" not in word and word.lower() != "params:"], keyed
+    return unkeyed(found), keyed
+
+
+def ports_of(words: list[str]) -> list[str]:
+    """Some tools put a subcircuit's nets in brackets."""
+    text = " ".join(unkeyed(words))
+    return (re.sub(r"^\((.*)\)", r"\1 ", text)).split()
 
 
 def _cards(text: str) -> list[Card]:
     cards: list[Card] = []
-    for number, line in enumerate(text.splitlines(), 1):
+    for number, line in enumerate(text.replace("\x1a", "").splitlines(), 1):  # old model files end in DOS's mark
         code, *comment = _COMMENT.split(line.strip(), maxsplit=1)
         if code.startswith("+") and cards:
             cards[-1].text += " " + code[1:]
@@ -88,7 +99,7 @@ def _cards(text: str) -> list[Card]:
 
 def read_deck(text: str) -> Deck:
     deck, in_control = Deck(), False
-    scope = deck.top
+    scope, opened = deck.top, []
     for card in _cards(text):
         if card.text[0] != ".":
             scope.elements += [] if in_control else [card]
@@ -98,30 +109,30 @@ def read_deck(text: str) -> Deck:
         if command in (".control", ".endc"):
             in_control = command == ".control"
             deck.left_out.append(".control")
+        elif in_control:
+            continue
         elif command == ".end":
             break
         elif command == ".subckt":
-            ports, defaults = (
-                [w for w in words[1:] if "=" not in w and w.lower() != "params:"],
-                arguments(words)[1],
-            )
-            scope.subcircuits[name] = Scope(ports, parameters=defaults, parent=scope)
-            scope = scope.subcircuits[name]
+            scope.subcircuits[name] = Scope(ports_of(words[1:]), parameters=arguments(words)[1], parent=scope)
+            scope, opened = scope.subcircuits[name], [*opened, card]
         elif command == ".ends":
-            scope = scope.parent or scope
+            scope, opened = scope.parent or scope, opened[:-1]
         elif command in (".param", ".params"):
-            pairs = re.findall(r"(\w+)\s*=\s*(.+?)(?=[\s,]+\w+\s*=|\s*$)", card.text.lower())
-            scope.parameters |= dict(pairs)
+            text = " ".join(words).lower()
+            # LTspice lets `=` be left out.
+            scope.parameters |= _ASSIGNMENT.findall(text) or [(name, text[len(name) :].strip())] * (len(words) > 1)
         elif command == ".model":
             scope.models[name] = card
         elif command == ".ic":
-            deck.initial_volts |= {net.lower(): word for net, word in _INITIAL.findall(card.text)}
+            deck.initial += [card] if scope is deck.top else []
+            deck.left_out += [] if scope is deck.top else [".ic in a subcircuit"]
         elif command == ".if":
             raise card.error(".if is not supported; keep just the branch that you want")
         elif command == ".global":
             deck.global_nets |= {word.lower() for word in words}
         elif command not in _CHANGES_NO_CIRCUIT:
             deck.left_out.append(command)
-    if scope is not deck.top:
-        raise UnreadableInput("a .subckt has no .ends.")
+    if opened:
+        raise opened[-1].error("this .subckt has no .ends")
     return deck

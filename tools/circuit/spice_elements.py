@@ -4,69 +4,23 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from .expressions import evaluate
-from .kinds import KINDS, TRANSISTORS
+from .kinds import KINDS
 from .model import Control, Part, Waveform
-from .spice_cards import Card, Scope, arguments
+from .spice_behaviours import is_behavioural, read_behaviour
+from .spice_cards import Card, arguments, unkeyed
+from .spice_models import model_card, own_model, semiconductor_kind
+from .spice_numbers import Numbers
 from .values import read_spice
 
 OWN_PREFIX = "ws_"
 """Starts the names of the models and subcircuits that we write."""
 _PASSIVES = {"r": "resistor", "c": "capacitor", "l": "inductor"}
-_PINS_OF_UNMODELLED = {"b": 2, "w": 2, "s": 4, "t": 4, "o": 4, "z": 3}
+_PINS_OF_UNMODELLED = {"w": 2, "t": 4, "o": 4, "z": 3}
 _WAVEFORMS = {"sin": "sin", "sine": "sin", "pulse": "pulse", "pwl": "pwl", "exp": "exp"}
-_OPAMP = re.compile(r"op_?amp|741|lm3(24|58)|tl0[678]\d|op\d\d|opa\d|lt1\d{3}|ne553\d|^level\.?\d", re.I)
-_P_TYPE = re.compile(
-    r"^p(np|mos|jf|ch|fet)?(mod)?_?\d?$|pnp|pmos|pjf|(2n|pn|mmbt)(390[56]|290\d|440[23]|540\d|546\d)|^2?s[abj]\d"
-    r"|bc([358]5[6-9]|32[78]|80[78])|bd1(36|38|40)|tip(3[02]|42|12[5-7]|2955)|s(8550|9012|9015)|^j17\d"
-    r"|irf[rpu]?(9|4905|5305)|irlml(640|930)|ao340[17]|si2301|fq[pd]\d+p|bs250|bss84",
-    re.I,
-)
-_N_TYPE = re.compile(
-    r"^n(pn|mos|jf|ch|fet)?(mod)?_?\d?$|npn|nmos|njf|(2n|pn|mmbt)(390[34]|2222|440[01]|555\d|3055|3819|545\d|700\d)"
-    r"|^2?s[cdk]\d|bc([58]4[6-9]|33[78]|81[78])|bd13[579]|tip(3[1]|41|12[0-2])|irf[5-8]\d0|irfz|bs170|bss138",
-    re.I,
-)
-_LOW_BREAKDOWN = 50
-_DEFAULT_WIDTH = 1e-4  # of a MOSFET in ngspice, in metres
-
-
-class _Unset(Exception):
-    """A name that no .param gives a value."""
-
-
-class Numbers:
-    """Reads the numbers of one scope. `given` overrides its parameters, as a subcircuit's caller may."""
-
-    def __init__(self, scope: Scope, given: dict[str, float], outer: "Numbers | None" = None) -> None:
-        self.scope, self._known, self._outer = scope, dict(given), outer
-
-    def _look_up(self, name: str) -> float:
-        if name not in self._known and self.scope.parameters.get(name, name).strip("{}'") != name:
-            self._known[name] = evaluate(self.scope.parameters[name], self._look_up)
-        if name in self._known:
-            return self._known[name]
-        if self._outer is None:
-            raise _Unset(name)
-        return self._outer._look_up(name)
-
-    def maybe(self, word: str) -> float | None:
-        """None for a symbol such as `R` or `{Rload}` that stands for an unknown."""
-        try:
-            number = read_spice(word)
-            return evaluate(word, self._look_up) if number is None else number
-        except _Unset:
-            return None
-
-    def one(self, word: str) -> float:
-        if (number := self.maybe(word)) is None:
-            raise ValueError(f"{word} has no value")
-        return number
-
-    def keyed(self, words: dict[str, str]) -> dict[str, float]:
-        """Words such as mfg=Philips are not numbers, and change nothing."""
-        numeric = {key: word for key, word in words.items() if key not in ("mfg", "type", "pn")}
-        return {key: self.one(word) for key, word in numeric.items() if re.fullmatch(r"\w+", key, re.ASCII)}
+_OPAMP = re.compile(r"op_?amp|741|lm3(24|58)|tl0[678]\d|op\d\d|opa\d|ne553\d|^level\.?\d", re.I)
+_FIVE_PIN_OPAMP = re.compile(r"lt1\d{3}|ltc[26][02]\d\d|ad8[256]\d\d|mcp60\d", re.I)  # with three, it is a regulator
+_RATING = re.compile(r"(?i)(?<=[\w.])[/_ ]+(?:\d/)?[\d.]+[km]?[vw%](?![^/_ ])")
+_FLAGS = ("on", "off", "noiseless")
 
 
 def _value(word: str, numbers: Numbers) -> dict[str, Any]:
@@ -74,14 +28,30 @@ def _value(word: str, numbers: Numbers) -> dict[str, Any]:
 
 
 def _passive(kind: str, words: list[str], numbers: Numbers) -> dict[str, Any]:
+    text = _RATING.sub("", " ".join(words))  # KiCad passes on values such as 100n/50V, which is no division
     # `4,7k` is a decimal comma, though SPICE would take the comma for a space.
-    plain, keyed = arguments([re.sub(r"^(\d+),(\d{1,2}(?!\d))", r"\1.\2", word) for word in words])
-    plain += [keyed.pop(key) for key in "rcl" if key in keyed]
+    text = re.sub(r"^(\d+),(\d{1,2}(?!\d))", r"\1.\2", text)
+    plain, keyed = arguments([re.sub(r"(?i)\btc[12]?=\S+", "", text)])  # all is simulated at its nominal temperature
+    plain = [word for word in plain if word.lower() not in _FLAGS] + [keyed.pop(key) for key in "rcl" if key in keyed]
+    if len(plain) > 1:
+        plain = [word for word in plain if not model_card(word, numbers)]
     if not plain:
         raise ValueError("it has no value")
-    if len(plain) > 1 and not any(plain[1].lower() in scope.models for scope in numbers.scope.outwards()):
+    if len(plain) > 1:
         raise ValueError(f"{' '.join(words)} is not one value; write it without spaces, as in 4.7k")
     return {"kind": kind, "parameters": numbers.keyed(keyed)} | _value(plain[0], numbers)
+
+
+def _waveform(shape: str, words: list[str], numbers: Numbers) -> Waveform:
+    if len(words) < 2:
+        raise ValueError(f"its {shape.upper()} needs at least two numbers")
+    values = [*map(numbers.one, words)]
+    if shape == "pwl":
+        for at in range(2, len(words), 2):
+            values[at] += values[at - 2] * words[at].startswith("+")  # LTspice counts +1m from the time before
+        if len(values) % 2 or sorted(values[::2]) != values[::2]:
+            raise ValueError("its PWL needs pairs of a time and a level, with the times in order")
+    return Waveform.model_validate({"shape": shape, "arguments": values})
 
 
 def _source(kind: str, words: list[str], numbers: Numbers) -> dict[str, Any]:
@@ -93,53 +63,39 @@ def _source(kind: str, words: list[str], numbers: Numbers) -> dict[str, Any]:
             current = groups.setdefault(_WAVEFORMS.get(word.lower(), word.lower()), [])
         else:
             current.append(word)
+    if "r" in keyed:
+        keyed = {key: word for key, word in keyed.items() if key != "r"} | {"repeat": "1"}  # even r=0 repeats a PWL
     level, fields = groups.pop("dc"), {"kind": kind, "parameters": numbers.keyed(keyed)}
     if len(level) > 1:
         raise ValueError(f"{' '.join(level)} is not a value or a waveform that can be read")
     if not level and ("sin" in groups or groups.keys() == {"ac"}):
         fields["kind"] = f"ac_{kind}"
     if "ac" in groups:
-        fields["parameters"] |= zip(("ac", "ac_phase"), map(numbers.one, groups.pop("ac") or ["1"]), strict=False)
+        phasor = [*map(numbers.one, groups.pop("ac") or ["1"])]
+        if phasor[0] or not level:  # schematic editors write AC 0 on plain supplies
+            fields["parameters"] |= zip(("ac", "ac_phase"), phasor, strict=False)
     for shape, values in groups.items():
-        if not values:
-            continue  # LTspice writes SINE() for a waveform that was never filled in
-        if len(values) < 2:
-            raise ValueError(f"its {shape.upper()} needs at least two numbers")
-        fields["waveform"] = Waveform.model_validate({"shape": shape, "arguments": [*map(numbers.one, values)]})
+        if values:  # LTspice writes SINE() for a waveform that was never filled in
+            fields["waveform"] = _waveform(shape, values, numbers)
     return fields | (_value(level[0], numbers) if level else {})
 
 
-def own_model(name: str, numbers: Numbers) -> tuple[str, dict[str, float] | None]:
-    """The type and parameters of the netlist's own model of that name."""
-    card = next((s.models[name.lower()] for s in numbers.scope.outwards() if name.lower() in s.models), None)
-    if card is None:
-        return "", None
-    plain, keyed = arguments(card.words()[2:])
-    plain, parameters = [word.lower() for word in plain] or [""], numbers.keyed(keyed)
-    if plain[0].startswith("ako:") and (base := plain[0][4:] or "".join(plain[1:2])) != name.lower():
-        model_type, inherited = own_model(base, numbers)
-        return model_type, None if inherited is None else inherited | parameters
-    if plain[0] == "vdmos":
-        square_law = {key: parameters[key] for key in ("vto", "kp", "lambda", "rs", "rd") if key in parameters}
-        for own, per_metre in (("cgs", "cgso"), ("cgdmin", "cgdo")):
-            square_law |= {per_metre: parameters[own] / _DEFAULT_WIDTH} if own in parameters else {}
-        return "pmos" if "pchan" in plain else "nmos", square_law
-    return plain[0], parameters
-
-
-def semiconductor_kind(letter: str, name: str, model_type: str, own: dict[str, float] | None) -> str:
-    if letter == "d":
-        low_breakdown = (own or {}).get("bv", _LOW_BREAKDOWN) < _LOW_BREAKDOWN
-        known_zener = own is None and re.search(r"zen|bz[xtv]|1n(47[2-6]\d|7[45]\d|52[2-6]\d)", name, re.I)
-        return "led" if "led" in name.lower() else "zener" if low_breakdown or known_zener else "diode"
-    p_type = model_type.startswith("p") if model_type else bool(_P_TYPE.search(name))
-    return {"q": ("npn", "pnp"), "m": ("nmos", "pmos"), "j": ("njfet", "pjfet")}[letter][p_type]
+def _switch(words: list[str], numbers: Numbers) -> tuple[list[str], dict[str, Any]]:
+    if len(words) > 2 and words[2].startswith("("):
+        words = words[:2] + arguments(words[2:])[0]
+    if len(words) < 5:
+        raise ValueError("it needs two nets, two more to follow, and a model")
+    fields = {"kind": "controlled_switch", "model": words[4], "text": words[4]}
+    starts_on = {"on": 1.0} if "on" in map(str.lower, words[5:]) else {}
+    return words[:4], fields | {"model_parameters": own_model(words[4], numbers)[1], "parameters": starts_on}
 
 
 def _semiconductor(letter: str, words: list[str], numbers: Numbers) -> tuple[list[str], dict[str, Any]]:
-    plain = [word for word in words if "=" not in word and word.lower() != "off"]
+    plain = unkeyed(words)
+    plain = plain[:-1] if plain and plain[-1].lower() == "off" else plain
     parameters, count = numbers.keyed(arguments(words)[1]), 2 if letter == "d" else 3
-    if len(plain) > count + 1 and read_spice(plain[-1]) is not None and re.fullmatch(r"[\d.]{1,3}", plain[-1]):
+    ends_in_number = len(plain) > count + 1 and read_spice(plain[-1]) is not None and not model_card(plain[-1], numbers)
+    if ends_in_number and (model_card(plain[-2], numbers) or re.fullmatch(r"[\d.]{1,3}", plain[-1])):
         parameters["area"] = numbers.one(plain.pop())
     name = plain.pop() if len(plain) > count else ""
     if len(plain) > count + (letter in "qm"):
@@ -159,8 +115,6 @@ def _semiconductor(letter: str, words: list[str], numbers: Numbers) -> tuple[lis
 
 def _dependent(letter: str, words: list[str], numbers: Numbers) -> tuple[list[str], dict[str, Any]]:
     fields: dict[str, Any] = {"kind": f"dependent_{'voltage' if letter in 'eh' else 'current'}_source"}
-    if re.search(r"(?i)\b(value|poly|table|laplace|vol|cur)\b", " ".join(words[2:3])):
-        return words[:2], {"kind": "unknown", "text": " ".join(words[2:])}
     if "".join(words[2:3]).startswith("("):
         words = words[:2] + arguments(words[2:])[0]
     if len(words) != (5 if letter in "eg" else 4):
@@ -171,56 +125,64 @@ def _dependent(letter: str, words: list[str], numbers: Numbers) -> tuple[list[st
 
 
 def _undefined_subcircuit(words: list[str], numbers: Numbers) -> tuple[dict[str, str], dict[str, Any]]:
-    *nets, name = [word for word in words if "=" not in word and word.lower() != "params:"]
+    *nets, name = unkeyed(words)
     kind, pins = "ic", ()
-    if _OPAMP.search(name) and len(nets) in (3, 5):
+    if _OPAMP.search(name) and len(nets) in (3, 5) or _FIVE_PIN_OPAMP.search(name) and len(nets) == 5:
         kind, pins = "opamp", ("in+", "in-", "v+", "v-", "out") if len(nets) == 5 else ("in+", "in-", "out")
         pins = ("in-", "in+", "out") if name.lower() == "opamp" and len(nets) == 3 else pins  # LTspice's order
     elif "555" in name and len(nets) == 8:
         kind, pins = "ne555", KINDS["ne555"].pins
-    figures = numbers.keyed({key: word for key, word in arguments(words)[1].items() if key in ("avol", "gbw")})
+    keyed = {"avol" if key == "aol" else key: word for key, word in arguments(words)[1].items()}
+    figures = numbers.keyed({key: word for key, word in keyed.items() if key in ("avol", "gbw", "vos")})
     roles = pins or [f"pin{number}" for number in range(1, len(nets) + 1)]
     return dict(zip(roles, nets, strict=True)), {"kind": kind, "model": name, "text": name, "parameters": figures}
 
 
+def _unmodelled(letter: str, words: list[str]) -> tuple[list[str], dict[str, Any]]:
+    if letter == "a":  # an XSPICE device or one of LTspice's gates: any number of nets, then a model
+        *nets, model = [word for word in unkeyed(re.findall(r"[^\s\[\]~]+", " ".join(words))) if word[0] != "%"]
+        return nets, {"kind": "unknown", "text": model}
+    count = _PINS_OF_UNMODELLED[letter]
+    return words[:count], {"kind": "unknown", "text": " ".join(words[count:])}
+
+
+def _nets_and_fields(
+    letter: str, words: list[str], numbers: Numbers, net: Callable[[str], str]
+) -> tuple[list[str], dict[str, Any]]:
+    if letter in _PASSIVES:
+        return words[:2], _passive(_PASSIVES[letter], words[2:], numbers)
+    if letter in "vi":
+        return words[:2], _source("voltage_source" if letter == "v" else "current_source", words[2:], numbers)
+    if letter in "dqmj":
+        return _semiconductor(letter, words, numbers)
+    if is_behavioural(letter, words):
+        return read_behaviour(letter, words, numbers, net)
+    if letter in "efgh":
+        return _dependent(letter, words, numbers)
+    return _switch(words, numbers) if letter == "s" else _unmodelled(letter, words)
+
+
+def part_name(word: str) -> str:
+    """LTspice puts a letter and § before a name that lacks the letter."""
+    return word.partition("§")[2] or word
+
+
 def read_element(card: Card, numbers: Numbers, net: Callable[[str], str]) -> Part:
     name, *words = card.words()
-    letter, nets = name[0].lower(), words[:2]
-    if letter not in "rclvidqmjefghx" and letter not in _PINS_OF_UNMODELLED:
+    letter = name[0].lower()
+    if letter not in "rclvidqmjefghxbs" and letter not in _PINS_OF_UNMODELLED and not re.match(r"(?i)a\S*\d", name):
         raise card.error(f"{name[:40]} is not a SPICE element")
-    fields: dict[str, Any]
-    name = name.partition("§")[2] or name  # LTspice puts a letter and § before a name that lacks the letter
+    name = part_name(name)
     try:
-        if len(words) < (3 if letter in "qmj" else 2):
+        if len(unkeyed(words[:3])) < (3 if letter in "qmj" else 2):
             raise ValueError("it has too few nets")
         if letter == "x":
             pins, fields = _undefined_subcircuit(words, numbers)
         else:
-            if letter in _PASSIVES:
-                fields = _passive(_PASSIVES[letter], words[2:], numbers)
-            elif letter in "vi":
-                fields = _source("voltage_source" if letter == "v" else "current_source", words[2:], numbers)
-            elif letter in _PINS_OF_UNMODELLED:
-                nets, fields = (
-                    words[: _PINS_OF_UNMODELLED[letter]],
-                    {"kind": "unknown", "text": " ".join(words[_PINS_OF_UNMODELLED[letter] :])},
-                )
-            else:
-                nets, fields = (_dependent if letter in "efgh" else _semiconductor)(letter, words, numbers)
+            nets, fields = _nets_and_fields(letter, words, numbers, net)
             kind = KINDS[fields["kind"]]
-            roles = kind.pins + kind.optional_pins or [f"pin{number}" for number in range(1, 5)]
+            roles = kind.pins + kind.optional_pins or [f"pin{number + 1}" for number in range(len(nets))]
             pins = dict(zip(roles, nets, strict=False))
         return Part(name=name, label=name, pins={pin: net(word) for pin, word in pins.items()}, **fields)
     except (ValueError, RecursionError) as error:
         raise card.error(f"cannot read {name[:40]}: {str(error).splitlines()[0][:120]}") from None
-
-
-def polarity_is_a_guess(part: Part) -> bool:
-    """A transistor whose model is neither in the file nor a part number that we know."""
-    name = part.model or ""
-    return (
-        part.kind in TRANSISTORS
-        and part.model_parameters is None
-        and bool(name)
-        and not (_P_TYPE.search(name) or _N_TYPE.search(name))
-    )

@@ -2,38 +2,49 @@
 
 import math
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 from .device_models import (
+    IDEAL_DIODE,
     MODEL_TYPES,
     OPAMP_DATA_SHEETS,
     SUBCIRCUITS,
     data_sheet,
+    ideal_diode,
+    is_ideal_diode,
     semiconductor_model,
+    switch_model,
 )
+from .expressions import rewritten
 from .kinds import KINDS
-from .model import Part
+from .model import Behaviour, Part, Waveform
 from .names import listed
 from .spice_elements import OWN_PREFIX
+from .waveforms import endless, stopper
 
-_INSTANCE_PARAMETERS = {"R": ("m",), "C": ("ic", "m"), "L": ("ic", "m"), "M": ("w", "l", "m")}
+_INSTANCE_PARAMETERS = {"R": ("m",), "C": ("ic", "m"), "L": ("ic", "m"), "I": ("m",), "M": ("w", "l", "m")}
+_INSTANCE_PARAMETERS |= dict.fromkeys("DQJ", ("area", "m"))
 _PLAIN_SUBCIRCUITS = {"ammeter": "short", "fuse": "short", "voltmeter": "open", "ne555": "ne555"}
-_IDEAL_WINDING = 1e4  # henries
 _PARASITICS = {"rpar": ("R", False), "cpar": ("C", False), "rser": ("R", True), "lser": ("L", True)}
-_OURS = "ac ac_phase beta closed position reactance l1 l2 k rser2 avol gbw".split()
-_RATINGS = "v irms ipk tol pwr ad as pd ps nrd nrs".split()
+_OURS = "ac ac_phase beta closed on position reactance l1 l2 k rser2 avol gbw vos".split()
+_RATINGS = "v irms ipk iave vpk tol pwr ad as pd ps nrd nrs tripdv tripdt".split()
 _ACCOUNTED_FOR = frozenset([*_PARASITICS, *_OURS, *_RATINGS])
-_LTSPICE_IDEAL_DIODE = ("ron", "roff", "vfwd", "vrev")
+_OPAMP_FIGURES = {"avol": "gain", "gbw": "gbw", "vos": "vos"}
+_SWITCH = ("vt", "vh", "von", "voff", "ron", "roff")
 
 
 def _unused_parameters(part: Part, passed_on: Collection[str]) -> list[str]:
     """What would change the result, and is not simulated."""
-    given = (key for key, value in part.parameters.items() if value and key.isidentifier())
-    unused = [key for key in given if key not in _ACCOUNTED_FOR and key not in passed_on]
-    if (wave := part.waveform) and any(wave.arguments[{"sin": 6, "pulse": 7}.get(wave.shape, len(wave.arguments)) :]):
-        unused.append("count of cycles")
-    return unused + [key for key in _LTSPICE_IDEAL_DIODE if key in (part.model_parameters or {})]
+    unused = [key for key, value in part.parameters.items() if value and key not in _ACCOUNTED_FOR]
+    if part.model_parameters and (part.kind == "controlled_switch" or is_ideal_diode(part)):
+        known = {*_RATINGS, *(IDEAL_DIODE if is_ideal_diode(part) else _SWITCH)}
+        unused += [key for key, value in part.model_parameters.items() if value and key not in known]
+    return [key for key in unused if key not in passed_on and key.isidentifier()]
+
+
+def _function(wave: Waveform) -> str:
+    return f"{wave.shape.upper()}({' '.join(map(repr, wave.arguments))})"
 
 
 @dataclass(frozen=True)
@@ -50,7 +61,7 @@ class Element:
 
 @dataclass
 class Forms:
-    """Collects the elements, models and subcircuits of one deck.
+    """Collects the elements, models and subcircuits of one deck, whose circuit must be `unwound`.
 
     Every word comes from `name_of`, `net_of`, a float or a fixed string, never from the part's own text.
     """
@@ -68,23 +79,31 @@ class Forms:
         return f"Vsense{pin_number}_{self.name_of(part_name)}"
 
     def elements(self, part: Part, sensed: Collection[int] = ()) -> list[Element]:
-        """The part's own element first, then its sensors and series resistance."""
+        """The part's own element first, then its sensors, its parasitics and what ends its count of cycles."""
         name, nets, helpers = self.name_of(part.name), [self.net_of(net) for net in part.nets], []
         for number in sensed:
             inner = f"sense{number}_{name}"
             helpers.append(Element("V", self.sensor(part.name, number)[1:], [nets[number], inner], "0"))
             nets[number] = inner
-        for key, (letter, in_series) in _PARASITICS.items():
+        for key, (letter, in_series) in _PARASITICS.items() if part.parameters else ():
             if value := part.parameters.get(key):
-                inner = f"{key}_{name}"
-                helpers.append(Element(letter, inner, [nets[0], inner if in_series else nets[1]], repr(value)))
+                inner, copies = f"{key}_{name}", self._keyed(part, ("m",))
+                ends = [nets[0], inner if in_series else nets[1]]
+                helpers.append(Element(letter, inner, ends, " ".join([repr(value), *copies])))
                 nets[0] = inner if in_series else nets[0]
+        if (letter := KINDS[part.kind].spice) in "VI" and part.waveform and (stop := stopper(part.waveform)):
+            inner, in_series = f"stop_{name}", letter == "V"
+            ends, words = [nets[0], inner if in_series else nets[1]], ["DC 0", _function(stop)]
+            helpers.append(Element(letter, inner, ends, " ".join(words + self._keyed(part, ("m",) * (not in_series)))))
+            nets[0] = inner if in_series else nets[0]
         letter, nets, rest = self._form(part, nets)
-        wanted = _INSTANCE_PARAMETERS.get(letter, ("area", "m") if letter in "DQJ" else ())
+        wanted = _INSTANCE_PARAMETERS.get(letter, ())
         if unused := _unused_parameters(part, wanted):
             self.unmodelled.append(f"{part.name}'s {listed(unused)}")
-        keyed = [f"{key}={part.parameters[key]!r}" for key in wanted if key in part.parameters]
-        return [Element(letter, name, nets, " ".join([rest, *keyed])), *helpers]
+        return [Element(letter, name, nets, " ".join([rest, *self._keyed(part, wanted)])), *helpers]
+
+    def _keyed(self, part: Part, keys: Collection[str]) -> list[str]:
+        return [f"{key}={part.parameters[key]!r}" for key in keys if key in part.parameters]
 
     def _number(self, part: Part, value: float | None) -> str:
         if value is None or math.isnan(value):
@@ -94,7 +113,7 @@ class Forms:
 
     def _form(self, part: Part, nets: list[str]) -> tuple[str, list[str], str]:
         letter = KINDS[part.kind].spice
-        if letter in "RCL":
+        if letter in "RCL" and not (letter == "R" and part.value == 0):  # ngspice would make that a milliohm
             return letter, nets, self._number(part, part.value)
         if letter in "VI":
             return letter, nets, self._drive(part)
@@ -103,9 +122,22 @@ class Forms:
             return "H" if letter == "E" else "F", nets[:2], f"{sensor} {self._number(part, part.value)}"
         if letter in "EG" and len(nets) == 4:
             return letter, nets, self._number(part, part.value)
-        if letter in "DQMJ":
+        if letter == "B" and part.behaviour and (expression := self._expression(part, part.behaviour, nets)):
+            return letter, nets[:2], f"{'V' if part.family == 'voltage_source' else 'I'}={expression}"
+        if letter == "S" and (model := switch_model(part)) and model["vh"] >= 0:
+            return letter, nets, self._model_name(part, model) + " ON" * bool(part.parameters.get("on"))
+        if letter in "DQMJ" and not is_ideal_diode(part):
             return letter, nets + nets[2:] * (letter == "M" and len(nets) == 3), self._model(part)
         return "X", *self._subcircuit(part, nets)
+
+    def _expression(self, part: Part, behaviour: Behaviour, nets: list[str]) -> str | None:
+        """Parsed again, since circuit JSON may hold any text there. None unless it is arithmetic in known names."""
+        names = {pin: f"v({net})" for pin, net in zip(part.pin_order[2:], nets[2:], strict=True)} | {"time": "time"}
+        names |= {f"current{n}": f"i({self.sensor(name, 0)})" for n, name in enumerate(behaviour.currents, 1)}
+        try:
+            return rewritten(behaviour.expression, names.__getitem__)
+        except (ValueError, KeyError):
+            return None
 
     def _drive(self, part: Part) -> str:
         words, parameters = [], part.parameters
@@ -114,7 +146,7 @@ class Forms:
         if "ac" in parameters:
             words += ["AC", *(repr(parameters[key]) for key in ("ac", "ac_phase") if key in parameters)]
         if part.waveform:
-            words.append(f"{part.waveform.shape.upper()}({' '.join(map(repr, part.waveform.arguments))})")
+            words.append(_function(endless(part.waveform)))
         return " ".join(words) or "DC 0"
 
     def _model(self, part: Part) -> str:
@@ -122,6 +154,9 @@ class Forms:
         self.assumptions += [assumption] if assumption else []
         if math.isnan(parameters.get("bv", 0)):
             self.missing.append(part.name)
+        return self._model_name(part, parameters)
+
+    def _model_name(self, part: Part, parameters: dict[str, float]) -> str:
         model = (
             MODEL_TYPES.get(part.kind, part.kind),
             {k: v for k, v in parameters.items() if re.fullmatch(r"[a-z]\w*", k, re.ASCII) and not math.isnan(v)},
@@ -132,29 +167,33 @@ class Forms:
         return name
 
     def _subcircuit(self, part: Part, nets: list[str]) -> tuple[list[str], str]:
-        given, name, parameters = part.parameters, _PLAIN_SUBCIRCUITS.get(part.kind), {}
-        if part.kind == "switch":
+        given, name = part.parameters, _PLAIN_SUBCIRCUITS.get(part.kind)
+        parameters: Mapping[str, float | None] = {}
+        if KINDS[part.kind].spice == "R":
+            name = "short"
+        elif is_ideal_diode(part):
+            name, parameters = "ideal_diode", ideal_diode(part)
+        elif parameters := switch_model(part):
+            name = "smooth_switch"
+            self.assumptions.append(f"{part.name}'s resistance changes smoothly between its two thresholds.")
+        elif part.kind == "switch" or (part.kind == "controlled_switch" and "closed" in given):
             self._number(part, given.get("closed"))
-            name = "short" if given.get("closed") else "open"
+            name, nets = "short" if given.get("closed") else "open", nets[:2]
         elif part.kind == "spdt_switch":
             name, parameters = "changeover", {"closed": given.get("closed")}
         elif part.kind == "potentiometer":
             name, parameters = "potentiometer", {"r": part.value, "position": given.get("position", 0.5)}
             self.assumptions += [f"{part.name}'s wiper is at the middle."] * ("position" not in given)
         elif part.kind == "transformer":
-            name, parameters = "coupled", {key: given.get(key) for key in ("l1", "l2", "k")}
-            parameters["rser2"] = given.get("rser2", 1e-9)
-            if part.value:  # the turns ratio of an ideal one
-                parameters = {"l1": _IDEAL_WINDING, "l2": _IDEAL_WINDING / part.value**2, "k": 1}
+            name, parameters = "transformer", {"ratio": part.value or None}
         elif part.kind == "opamp":
             sheet, has_rails = data_sheet(part, OPAMP_DATA_SHEETS), len(nets) == 5
             name, nets = "railed_opamp" if has_rails else "opamp", nets if has_rails else nets[:3]
-            parameters = {key: v for key, v in (sheet or {}).items() if has_rails or key != "headroom"}
-            written = {ours: given[key] for key, ours in (("avol", "gain"), ("gbw", "gbw")) if key in given}
-            parameters |= written
+            written = {ours: given[key] for key, ours in _OPAMP_FIGURES.items() if key in given}
+            parameters = {key: v for key, v in (sheet or {}).items() if has_rails or key != "headroom"} | written
             self.assumptions.append(
                 f"{part.name} {f'has the typical gain and bandwidth of a {part.model}' if sheet else 'is ideal'}"
-                f"{', but for the figures given' * bool(written)}"
+                f"{', but for the gain, bandwidth or offset given' * bool(written)}"
                 f"{'' if has_rails else ', with no supply limits'}."
             )
         if name is None:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ..circuit import Circuit, Part
+from ..circuit import KINDS, Circuit, Part
 from ..circuit.names import listed
 from ..circuit.values import engineering
 from ..errors import CannotSimulate, MissingValue
@@ -129,11 +129,12 @@ class Response:
 
 def frequency_response(circuit: Circuit, output: Probe, source: str | None = None) -> Response:
     """The range is chosen from the circuit. `source` is needed only where the input is not evident."""
-    circuit, driven = with_input(circuit, source)
+    marked = [part.name for part in circuit.parts if is_source(part) and part.parameters.get("ac")]
+    circuit, driven = with_input(circuit, source or (marked[0] if len(marked) == 1 else None))
     prepared = _prepared(circuit, {driven.name: 1})
     fastest, slowest = time_scales(circuit)
     low, high = 1 / (2 * math.pi * slowest * _MARGIN), min(_MARGIN / (2 * math.pi * fastest), 1e11)
-    if any(part.kind == "opamp" or part.kind.startswith("dependent") for part in circuit.parts):
+    if any(part.kind == "opamp" or KINDS[part.kind].spice in "EGB" for part in circuit.parts):
         low /= _MARGIN  # gain multiplies a capacitance across it
     traces = prepared.run(f".ac dec {_PER_DECADE} {low!r} {max(high, 10 * low)!r}")
     driving = f"The input is {driven.name}, from net {driven.nets[0]} to net {driven.nets[1]}."
@@ -170,7 +171,8 @@ def _drawn_frequency(circuit: Circuit, sines: dict[str, tuple[float, ...]]) -> f
     found = {f"{arguments[2]:.9g}": arguments[2] for arguments in sines.values() if arguments[2]}
     if len(found) > 1:
         raise CannotSimulate(f"{listed(sines)} have different frequencies, so no one set of phasors holds.")
-    if not found and any(part.family in ("capacitor", "inductor") and part.value for part in circuit.parts):
+    parts = circuit.unwound().parts
+    if not found and any(part.family in ("capacitor", "inductor") and part.value for part in parts):
         raise MissingValue("I need the frequency.", [])
     return next(iter(found.values()), 1.0)  # where all reactances are written, any frequency will do
 

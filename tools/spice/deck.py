@@ -11,8 +11,9 @@ import numpy as np
 from PySpice.Spice.Netlist import Circuit as PySpiceCircuit
 
 from ..circuit import GROUND, KINDS, Circuit, Part
+from ..circuit.coupling import coupled_pairs
 from ..circuit.names import listed
-from ..circuit.spice_forms import Forms
+from ..circuit.spice_forms import Element, Forms
 from ..errors import CannotSimulate, MissingValue
 from ..topology import terminals
 from .ngspice import Vectors, run_deck
@@ -62,14 +63,16 @@ class Traces:
 class Deck:
     def __init__(self, circuit: Circuit, held: Sequence[str] = (), bled: Sequence[str] = ()) -> None:
         """`held` nets are tied to ground, to give their islands a reference. `bled` ones start at 0 V."""
-        self.circuit = circuit
+        self.circuit = circuit = circuit.unwound()
         self.nets = {net: f"n{i}" for i, net in enumerate(circuit.nets | circuit.rails)} | {GROUND: "0"}
         names = {part.name: f"p{i}" for i, part in enumerate(circuit.parts)}
         self.forms = Forms(names.__getitem__, self.nets.__getitem__)
-        followed = {part.control.current_through for part in circuit.parts if part.control}
+        followed = {name for part in circuit.parts for name in part.followed}
         self.sensed = {part.name: _sensed(part, followed) for part in circuit.parts}
         elements = [element for part in circuit.parts for element in self.forms.elements(part, self.sensed[part.name])]
         self._refuse_what_is_lacking()
+        for number, (first, second, coefficient) in enumerate(coupled_pairs(circuit)):
+            elements.append(Element("K", str(number), [self.element(first), self.element(second)], repr(coefficient)))
         deck = PySpiceCircuit("wiresight")
         # The lines are finished, and an object for each would cost as much time as ngspice takes to solve them.
         deck.raw_spice = "\n".join(element.line() for element in elements)

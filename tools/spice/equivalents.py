@@ -60,7 +60,7 @@ def thevenin(circuit: Circuit, first: str, second: str, without: tuple[str, ...]
     ohms, idle = resistance(circuit, first, second, without), _tested(circuit, first, second, without, 0)
     if math.isinf(ohms):
         raise CannotSimulate(f"No DC path joins {first} to {second}, so they have no Thévenin equivalent.")
-    if not idle.rails and sum(map(is_source, idle.parts)) == 1:
+    if is_linear(idle) and not idle.rails and sum(map(is_source, idle.parts)) == 1:
         return Thevenin(0, ohms, ())
     point = operating_point(idle)
     small = ("The circuit is not linear, so this holds only for small loads.",) * (not is_linear(idle))

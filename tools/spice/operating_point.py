@@ -12,7 +12,7 @@ from ..topology import terminals
 from .deck import Traces
 from .preparation import Prepared, prepare
 from .probes import Current, Probe, Voltage
-from .sources import turned_off
+from .sources import follows_time, turned_off
 
 _NOISE_AMPS, _NOISE_VOLTS = 1e-13, 1e-10
 _CONDUCTING = 1e-7  # amperes
@@ -57,14 +57,16 @@ class OperatingPoint:
 
     def power(self, name: str) -> float:
         """What the part absorbs; negative where it delivers."""
-        part = self._prepared.circuit.part(name)
+        part = self._prepared.given.part(name)
         flows = (
-            self._traces.current(part.name, pin)[0] * self._traces.voltage(net)[0] for pin, net in part.pins.items()
+            self._traces.current(each.name, pin)[0] * self._traces.voltage(net)[0]
+            for each in part.coils or (part,)
+            for pin, net in each.pins.items()
         )
         return _settled(sum(flows), _NOISE_AMPS)
 
     def region(self, name: str) -> str:
-        part = self._prepared.circuit.part(name)
+        part = self._prepared.given.part(name)
         if part.kind not in BIPOLARS | FETS:
             raise CannotSimulate(f"{name} is not a transistor, so it has no operating region.")
         sign = 1 if part.kind.startswith("n") else -1
@@ -80,6 +82,8 @@ class OperatingPoint:
 
 
 def _signal_assumption(part: Part) -> list[str]:
+    if follows_time(part):
+        return [f"{part.name} is as it is at t = 0."]
     is_signal = part.waveform or part.kind.startswith("ac_")
     if not is_signal or part.value is not None:
         return []
@@ -88,6 +92,8 @@ def _signal_assumption(part: Part) -> list[str]:
 
 def at_dc_level(part: Part) -> Part:
     """ngspice would take a sine's value at t = 0, which a phase makes differ from its mean."""
+    if part.behaviour and follows_time(part):  # in a DC sweep, ngspice's time is the swept value
+        return part.changed(behaviour=part.behaviour.changed(expression=part.behaviour.expression.replace("time", "0")))
     if part.waveform and part.waveform.shape == "sin" and part.value is None:
         return part.changed(value=part.waveform.arguments[0])
     return part

@@ -9,8 +9,9 @@ import numpy as np
 
 from ..checks import drives, islands, stiff_loops
 from ..circuit import GROUND, Circuit
+from ..circuit.coupling import impossibly_coupled
 from ..circuit.names import is_supply, listed
-from ..errors import CannotSimulate, MissingValue, NotInCircuit
+from ..errors import CannotSimulate, MissingValue
 from ..topology import is_source, parts_on, reference_net, terminals, unset_supplies
 from .deck import Deck, Traces
 from .probes import Current, Probe
@@ -22,7 +23,9 @@ _LEAK = 1e-10  # amperes: more than this through a held net is not rounding
 
 @dataclass(frozen=True)
 class Prepared:
+    given: Circuit
     circuit: Circuit
+    """Unwound."""
     deck: Deck
     reference: str
     """The net at 0 V."""
@@ -59,11 +62,9 @@ class Prepared:
     def trace(self, traces: Traces, probe: Probe) -> np.ndarray:
         """Raises CannotSimulate for a voltage or current that nothing in the circuit decides."""
         if isinstance(probe, Current):
-            part = self.circuit.part(probe.part)
-            if probe.pin and probe.pin not in part.pins:
-                raise NotInCircuit(f"{part.name} has no {probe.pin} pin; it has {listed(part.pin_order)}.")
-            self._require_current(part.name)
-            return traces.current(part.name, probe.pin)
+            probe = probe.on_coil(self.given)
+            self._require_current(probe.part)
+            return traces.current(probe.part, probe.pin)
         named = map(self.circuit.net, (probe.net, probe.reference))
         net, reference = (self.reference if each == GROUND else each for each in named)
         self._require_voltage(net, reference)
@@ -102,9 +103,15 @@ def _refuse_unpowered(circuit: Circuit, reference: str) -> None:
         raise MissingValue(f"I need the voltage of {listed(unknown)}.", unknown)
     if not circuit.rails and not any(p.family.endswith("_source") or p.parameters.get("ic") for p in circuit.parts):
         raise CannotSimulate("This circuit has no source or supply voltage, so nothing flows in it.")
+
+
+def refuse_broken_ties(circuit: Circuit) -> None:
     for part in circuit.parts:
-        if part.control and part.control.current_through not in circuit.by_name:
-            raise CannotSimulate(f"{part.name} follows {part.control.current_through}, which is not in the circuit.")
+        for name in part.followed:
+            if name not in circuit.by_name:
+                raise CannotSimulate(f"{part.name} follows {name}, which is not in the circuit.")
+    if coils := impossibly_coupled(circuit):
+        raise CannotSimulate(f"No real coils are coupled as {listed(coils)} are; is a pair's K line missing?")
 
 
 def _about_supplies(circuit: Circuit) -> list[str]:
@@ -123,7 +130,7 @@ def _refuse_floating_inputs(circuit: Circuit, floating: list[list[str]]) -> None
     for nets in floating:
         for name, pin in (pin for net in nets for pin in circuit.nets[net]):
             part = circuit.by_name[name]
-            senses = pin in ("gate", "in+", "in-", "control+", "control-", "trigger", "threshold")
+            senses = pin.startswith(("gate", "in+", "in-", "control+", "control-", "trigger", "threshold", "sense"))
             if senses and (part.kind == "opamp" or not set(part.nets) <= set(nets)):
                 net = part.pins[pin]
                 raise MissingValue(
@@ -150,8 +157,9 @@ def _with_loops_broken(circuit: Circuit) -> Circuit:
 
 def prepare(circuit: Circuit, at_dc: bool = True) -> Prepared:
     """Away from DC, capacitors conduct and inductors resist, so less is refused."""
-    circuit, reference = _without_named_supplies(circuit), reference_net(circuit)
+    given, circuit, reference = circuit, _without_named_supplies(circuit.unwound()), reference_net(circuit)
     _refuse_unpowered(circuit, reference)
+    refuse_broken_ties(circuit)
     undivided, groups = _undivided(circuit, at_dc), islands(circuit, at_dc)
     floating = [nets for nets in groups if reference not in nets]
     _refuse_floating_inputs(circuit, floating)
@@ -166,4 +174,4 @@ def prepare(circuit: Circuit, at_dc: bool = True) -> Prepared:
     assumptions += _about_supplies(circuit)
     if reference != GROUND:
         assumptions.append(f"No ground is marked, so net {reference} is taken as 0 V.")
-    return Prepared(circuit, deck, reference, floating, undivided, tuple(assumptions))
+    return Prepared(given, circuit, deck, reference, floating, undivided, tuple(assumptions))

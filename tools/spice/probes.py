@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from ..circuit import GROUND, Circuit
+from ..circuit.names import listed
 from ..errors import NotInCircuit
+from ..topology import terminals
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,16 @@ class Current:
     pin: str | None = None
     unit: ClassVar[str] = "A"
 
+    def on_coil(self, circuit: Circuit) -> "Current":
+        """The same current, as it is named once the circuit is `unwound`."""
+        part = circuit.part(self.part)
+        if self.pin and self.pin not in part.pins:
+            raise NotInCircuit(f"{part.name} has no {self.pin} pin; it has {listed(part.pin_order)}.")
+        if not part.coils:
+            return Current(part.name, self.pin)
+        coil, end = divmod(part.pin_order.index(self.pin or "p1"), 2)
+        return Current(part.coils[coil].name, "ab"[end])
+
     def __str__(self) -> str:
         return f"I({self.part},{self.pin})" if self.pin else f"I({self.part})"
 
@@ -44,6 +56,7 @@ def read_probe(text: str, circuit: Circuit) -> Probe:
     try:
         return Voltage(circuit.net(first), circuit.net(second or GROUND))
     except NotInCircuit:
-        if second or first.lower() not in map(str.lower, circuit.by_name) or len(circuit.part(first).pins) != 2:
+        parts = [part for part in circuit.unwound().parts if part.name.lower() == first.lower()]
+        if second or not parts or len(terminals(parts[0])) != 2:
             raise
-        return Voltage(*circuit.part(first).nets)
+        return Voltage(*terminals(parts[0]))

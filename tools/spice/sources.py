@@ -2,7 +2,7 @@
 
 import re
 
-from ..circuit import GROUND, Circuit, Part
+from ..circuit import GROUND, KINDS, Circuit, Part
 from ..circuit.names import listed, plain
 from ..errors import CannotSimulate
 from ..topology import is_source, unset_supplies
@@ -15,8 +15,12 @@ def is_signal(part: Part) -> bool:
     return is_source(part) and bool(part.waveform or "ac" in part.parameters or part.kind.startswith("ac_"))
 
 
+def follows_time(part: Part) -> bool:
+    return part.behaviour is not None and "time" in part.behaviour.expression
+
+
 def is_linear(circuit: Circuit) -> bool:
-    return not any(part.family in _NONLINEAR or "v+" in part.pins for part in circuit.parts)
+    return not any(p.family in _NONLINEAR or "v+" in p.pins or KINDS[p.kind].spice in "BS" for p in circuit.parts)
 
 
 def turned_off(circuit: Circuit) -> Circuit:

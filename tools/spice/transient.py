@@ -10,7 +10,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from ..circuit import Circuit, Part
+from ..circuit import Circuit, Part, Waveform, waveforms
 from ..circuit.names import listed
 from ..circuit.values import engineering
 from ..errors import CannotSimulate, MissingValue
@@ -18,12 +18,14 @@ from ..topology import is_source
 from .curves import Curve
 from .operating_point import operating_point
 from .preparation import prepare
-from .probes import Probe
-from .sources import is_signal, with_input
+from .probes import Current, Probe
+from .sources import follows_time, is_signal, with_input
 from .time_scales import ringing_period, time_scales
 
 _STEPS, _STEPS_A_CYCLE, _MOST_STEPS = 2000, 200, 200_000
+_STEPS_UNGUIDED = 50_000  # where an expression in time hides how fast the circuit moves
 _CYCLES = 10
+_DAMPED_OUT = 10  # time constants
 _NUDGE = 1e-6  # volts
 _SETTLED = 2e-4  # of the whole swing
 
@@ -33,7 +35,11 @@ def _stores(part: Part) -> bool:
 
 
 def _starting_from(circuit: Circuit, before: Circuit) -> Circuit:
-    if not before.rails and all(part.value == 0 for part in before.parts if is_source(part)):
+    if (
+        not before.rails
+        and not any(part.behaviour for part in before.parts)
+        and all(part.value == 0 for part in before.parts if is_source(part))
+    ):
         return circuit
     point = operating_point(before)
 
@@ -49,18 +55,31 @@ def _starting_from(circuit: Circuit, before: Circuit) -> Circuit:
     return circuit.changed(parts=[*map(started, circuit.parts)])
 
 
-def _source_times(circuit: Circuit) -> tuple[list[float], list[float]]:
-    """The periods of the sources that repeat, and the lengths of those that do not."""
+def _source_times(waves: list[Waveform]) -> tuple[list[float], list[float]]:
+    """The periods of the sources that repeat for ever, and how long each takes to start doing so or to end."""
     periods, lengths = [], []
-    for wave in (part.waveform for part in circuit.parts if part.waveform):
-        arguments = (*wave.arguments, *[0.0] * 7)
-        if wave.shape == "sin" and arguments[2] > 0:
-            periods.append(1 / arguments[2])
-        elif wave.shape == "pulse" and arguments[6] > 0:
-            periods.append(arguments[6])
+    for wave in waves:
+        arguments, period = waveforms.padded(wave), waveforms.period(wave)
+        dies_after = _DAMPED_OUT / arguments[4] if wave.shape == "sin" and arguments[4] > 0 else 0
+        lasts = waveforms.burst_length(wave) or dies_after
+        periods += [period] if period and not lasts else []
+        if period:
+            lengths.append(waveforms.delay(wave) + lasts)
         else:
             lengths.append(max(wave.arguments[::2]) if wave.shape == "pwl" else sum(arguments[2:6]))
     return periods, lengths
+
+
+def _refuse_vague_times(circuit: Circuit, stop: float | None) -> None:
+    if shapeless := [p.name for p in circuit.parts if is_signal(p) and not p.waveform and p.value is None]:
+        raise MissingValue(f"I need the waveform of {listed(shapeless)}.", shapeless)
+    sines = {part.name: part.waveform for part in circuit.parts if part.waveform and part.waveform.shape == "sin"}
+    if timeless := [name for name, wave in sines.items() if wave.arguments[1] and not waveforms.period(wave)]:
+        raise MissingValue(f"I need the frequency of {listed(timeless)}.", timeless)  # ngspice would make one up
+    if stop is None and (timed := [part.name for part in circuit.parts if follows_time(part)]):
+        raise MissingValue(f"I need a stop time, since {listed(timed)} may change at any time.", [])
+    if stop is not None and not 0 < stop < 1e9:
+        raise CannotSimulate("The stop time must be above 0 s and below 1e9 s.")
 
 
 def _common_period(periods: list[float]) -> float | None:
@@ -77,7 +96,7 @@ def _made_definite(circuit: Circuit) -> Circuit:
     for part in circuit.parts:
         if (wave := part.waveform) and wave.shape == "pulse":
             low, high, delay, rise, fall, *rest = wave.arguments + (0.0,) * (5 - len(wave.arguments))
-            sharp = min([edge] + [time * 1e-5 for time in rest if time > 0])
+            sharp = min([edge] + [time * 1e-5 for time in rest[:2] if time > 0])
             arguments = low, high, delay, rise or sharp, fall or sharp, *rest
             circuit = circuit.with_part(part.changed(waveform=wave.changed(arguments=arguments)))
         elif may_oscillate and undriven and part.family == "capacitor":
@@ -111,29 +130,28 @@ def transient(circuit: Circuit, probe: Probe, stop: float | None = None, before:
     It starts from the steady state of `before`, or else from the parts' own `ic` parameters. With neither,
     a circuit with waveforms starts from its operating point, and one without is switched on at rest.
     """
-    if shapeless := [p.name for p in circuit.parts if is_signal(p) and not p.waveform and p.value is None]:
-        raise MissingValue(f"I need the waveform of {listed(shapeless)}.", shapeless)
-    if stop is not None and not 0 < stop < 1e9:
-        raise CannotSimulate("The stop time must be above 0 s and below 1e9 s.")
-    circuit = _starting_from(circuit, before) if before else circuit
-    periods, lengths = _source_times(circuit)
+    _refuse_vague_times(circuit, stop)
+    measured = probe.on_coil(circuit) if isinstance(probe, Current) else probe
+    circuit = _starting_from(circuit.unwound(), before) if before else circuit.unwound()
+    waves, timed = [part.waveform for part in circuit.parts if part.waveform], any(map(follows_time, circuit.parts))
+    periods, lengths = _source_times(waves)
     unset = [part.name for part in circuit.parts if _stores(part) and "ic" not in part.parameters]
-    from_rest = len(unset) < sum(map(_stores, circuit.parts)) or not (periods or lengths)
-    prepared, period = prepare(_made_definite(circuit), at_dc=False), _common_period(periods)
-    finest = min([cycle / _STEPS_A_CYCLE for cycle in periods] + [ringing_period(circuit) / _STEPS_A_CYCLE])
+    from_rest = len(unset) < sum(map(_stores, circuit.parts)) or not (waves or timed)
+    prepared, period = prepare(_made_definite(circuit), at_dc=False), None if timed else _common_period(periods)
+    finest = min(filter(None, [*map(waveforms.period, waves), ringing_period(circuit)])) / _STEPS_A_CYCLE
     notes = (f"{listed(unset)} held no energy at t = 0.",) * bool(from_rest and unset) + prepared.assumptions
 
     def run(end: float) -> Curve:
-        step = min(end / _STEPS, finest)
+        step = min(end / (_STEPS_UNGUIDED if timed else _STEPS), finest)
         if end / step > _MOST_STEPS:
             raise CannotSimulate(f"Simulating {engineering(end, 's')} would take over {_MOST_STEPS:,} time steps.")
         traces = prepared.run(f".tran {step!r} {end!r} 0 {step!r}{' uic' * from_rest}")
-        return Curve(probe, traces.swept, prepared.trace(traces, probe), notes, period)
+        return Curve(probe, traces.swept, prepared.trace(traces, measured), notes, period)
 
     if stop:
         return run(stop)
-    least, longest = 2 * max(lengths, default=0), 0.999 * finest * _MOST_STEPS
-    curve = run(max(least, 2 * (period or 0), min(longest, _CYCLES * (period or time_scales(circuit)[1]))))
+    least, longest = 2 * max(lengths, default=0) + 2 * (period or 0), 0.999 * finest * _MOST_STEPS
+    curve = run(max(least, min(longest, _CYCLES * (period or time_scales(circuit)[1]))))
     for _ in range(4):
         end = float(curve.x[-1])
         if not _has_settled(curve, period):
