@@ -53,11 +53,12 @@ def random_circuit(chance, kinds=_COMMON, values=(1.0, 2.2, 47e3)):
 def disguised(original, chance, rename_parts=True):
     """The same circuit, shuffled, with other net names and its symmetric parts turned round."""
     nets = {net: f"x{n}" for n, net in enumerate(chance.sample(list(original.nets), len(original.nets)))} | {"0": "0"}
-    parts = []
-    for number, part in enumerate(chance.sample(original.parts, len(original.parts))):
+    parts, shuffled = [], chance.sample(original.parts, len(original.parts))
+    names = {part.name: f"P{number}" if rename_parts else part.name for number, part in enumerate(shuffled)}
+    for part in shuffled:
         pins = {pin: nets[net] for pin, net in part.pins.items()}
         if "a" in pins and chance.random() < 0.5:
             pins["a"], pins["b"] = pins["b"], pins["a"]
-        name = f"P{number}" if rename_parts else part.name
-        parts.append(part.changed(name=name, label=name, pins=pins))
+        control = part.control and Control(current_through=names[part.control.current_through])
+        parts.append(part.changed(name=names[part.name], label=names[part.name], pins=pins, control=control))
     return Circuit(parts=parts)

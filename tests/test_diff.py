@@ -72,6 +72,44 @@ def test_highly_symmetric_circuits_finish_with_the_one_edit(shape):
     assert [d.change for d in diff(original, changed).differences] == ["value"]
 
 
+SIDE = range(12)
+REGULAR = {
+    "ring": [f"R{i} n{i} n{(i + 1) % 300} 1" for i in range(300)],
+    "torus": [
+        f"R{x}_{y}_{d} n{x}_{y} n{(x + d) % 12}_{(y + 1 - d) % 12} 1" for x in SIDE for y in SIDE for d in (0, 1)
+    ],
+    "grid": [f"R{x}_{y}_{d} n{x}_{y} n{x + d}_{y + 1 - d} 1" for x in SIDE for y in SIDE for d in (0, 1)],
+    "ladder": [f"R{i} n{i} n{i + 1} 1 | C{i} n{i + 1} 0 1" for i in range(150)],
+    "memory": [f"M{x}_{y} b{y} w{x} s{x}_{y} 0 N | C{x}_{y} s{x}_{y} 0 1p" for x in SIDE for y in SIDE],
+}
+
+
+@pytest.mark.parametrize("shape", REGULAR)
+@pytest.mark.parametrize("edit", ["pin_moved", "removed"])
+def test_one_wiring_edit_is_found_in_a_large_regular_circuit_with_no_shared_names(shape, edit):
+    original, chance = circuit(" | ".join(REGULAR[shape])), Random(shape)
+    assert [d.change for d in diff(original, disguised(edited(original, edit, chance), chance)).differences] == [edit]
+
+
+def test_several_edits_are_found_in_a_grid_whichever_circuit_comes_first():
+    original, chance = circuit(" | ".join(REGULAR["grid"])), Random(3)
+    changed = disguised(edited(edited(original.with_value("R5_5_0", 2), "pin_moved", chance), "added", chance), chance)
+    assert sorted(d.change for d in diff(changed, original).differences) == ["pin_moved", "removed", "value"]
+
+
+def test_alike_parts_are_told_apart_by_what_follows_them():
+    followers = circuit(" | ".join(f"R{n} a 0 1 | F{n} b 0 R{n} {n}" for n in range(1, 40)))
+    assert diff(followers, disguised(followers, Random(0))).same
+
+
+def test_coupled_coils_are_compared_coil_by_coil():
+    wound = "V1 a 0 1 | L1 a 0 1 | L2 b 0 4 | K1 L1 L2 1 | R1 b 0 1"
+    assert diff(circuit(wound), circuit(wound.replace("L1", "Lz"))).same
+    assert changes(circuit(wound), circuit(wound.replace("L2 1", "L2 0.9"))) == [("value", "K1", "K1")]
+    assert changes(circuit(wound), circuit(wound.replace("L2 b 0", "L2 0 b"))) == [("reversed", "K1", "K1")]
+    assert changes(circuit(wound), circuit(wound.replace("L2 1", "L2 L3 1 | L3 c 0 1"))) == [("added", None, "L3")]
+
+
 def test_drain_and_source_swap_only_on_a_chip():
     load = "V1 d 0 5 | R1 s 0 1k | R2 g d 2k | "
     assert diff(circuit(load + "M1 d g s 0 N W=1u"), circuit(load + "M1 s g d 0 N W=1u")).same
@@ -104,6 +142,8 @@ def test_a_drawn_battery_is_a_netlists_voltage_source():
         ("M1 in o out out N", "M1 in o out 0 N"),
         ("R3 in 0 {Ra}", "R3 in 0 {Rb}"),
         ("B1 o 0 V=5", "B1 o 0 V=50"),
+        ("B1 o 0 V=V(in,out)", "B1 o 0 V=V(out,in)"),
+        ("B1 o 0 V=I(R1)", "B1 o 0 V=I(R2)"),
         ("L1 o 0 1m", "L1 o 0 1m Rser=100"),
         ("V2 o 0 1", "V2 o 0 1 SIN(0 1 1k)"),
     ],

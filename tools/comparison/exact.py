@@ -21,9 +21,12 @@ class _Partition:
         looks: list[Hashable] = []
         for index, side in enumerate(both):
             start = len(self.links)
-            nets = {net: start + len(side.parts) + n for n, net in enumerate(side.on_net)}
+            nets = {net: start + len(side.pins) + n for n, net in enumerate(side.on_net)}
             self.links += [[(role, nets[net]) for role, net in pins] for pins in side.pins]
             self.links += [[(role, start + part) for role, part in pins] for pins in side.on_net.values()]
+            for part, role, other in side.ties:
+                self.links[start + part].append((role, start + other))
+                self.links[start + other].append((f"tied by {role}", start + part))
             looks += [*side.looks, *(net == side.ground for net in nets)]
             self.side_of += [index] * (len(self.links) - start)
             self.starts.append(start)
@@ -68,7 +71,7 @@ def exact_pairing(first: Side, second: Side, chance: Random) -> Pairing | None:
     partition = _Partition((first, second))
     partition.refine()
     pairing = {}
-    for part in range(len(first.parts)):
+    for part in range(len(first.pins)):
         if not partition.balanced:
             return None
         rivals = partition.cells[partition.cell_of[part]][1]

@@ -6,12 +6,11 @@ from collections.abc import Hashable, Iterable, Iterator
 from functools import cache
 from itertools import combinations, islice, product
 
-from .sides import Pairing, Side
+from .sides import Pairing, Side, Wiring
 
 _DEPTH = 4
 _CROWDED = 2500  # a pair of nets with more pairs of pins than this says nothing about any one of them
 _GOOD_FIT, _LEAST_FIT = 5, 1.5
-Wiring = list[tuple[str, str]]
 Colours = list[list[int]]
 """For each part, its colour at each depth: kind, then value too, then ever more of its surroundings."""
 

@@ -14,14 +14,16 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import min_weight_full_bipartite_matching
 
-from ..circuit import GROUND, KINDS, Circuit
+from ..circuit import GROUND, KINDS, Circuit, Part
 from ..circuit.model import Frozen
 from ..circuit.names import listed, plain
 from .exact import exact_pairing
 from .growth import Growth
+from .mending import mended_pairing
 from .sides import Pairing, Side, sides
 
 _EFFORT = 3000  # parts, summed over retries: small circuits get many, large ones none
+_MOST_MENDED = 6
 Change = Literal["added", "removed", "kind", "value", "reversed", "pin_moved", "ground", "rail"]
 
 
@@ -111,6 +113,14 @@ def _wiring_changes(first: Side, second: Side, a: int, b: int, nets: dict[str, s
             )
 
 
+def _coupling_changes(mine: Part, theirs: Part, pairs: dict[str, str]) -> Iterator[tuple[Change, str]]:
+    """Each pair of coils is told of once, and not at all where one of them is added or removed."""
+    for name, partner in pairs.items() if mine.couplings or theirs.couplings else ():
+        old, new = mine.couplings.get(name, 0), theirs.couplings.get(partner, 0)
+        if name > mine.name and abs(old - new) > 1e-9:
+            yield "value", f"is coupled to {name} by {old:.9g} in the first, but by {new:.9g} in the second"
+
+
 def _part_changes(
     first: Side, second: Side, a: int, b: int, pairs: dict[str, str], nets: dict[str, str]
 ) -> Iterator[tuple[Change, str]]:
@@ -119,13 +129,11 @@ def _part_changes(
         yield "kind", f"is {KINDS[mine.kind].noun} in the first, but {KINDS[theirs.kind].noun} in the second"
     elif change := _fact_change(first, second, a, b):
         yield "value", change
-    if mine.control and theirs.control:
-        old, new = mine.control.current_through, theirs.control.current_through
-        if pairs.get(old) != new:
-            yield (
-                "pin_moved",
-                f"follows the current through {old} in the first, but through {new} in the second",
-            )
+    if len(mine.followed) == len(theirs.followed):
+        for old, new in zip(mine.followed, theirs.followed, strict=True):
+            if pairs.get(old, old) != new:
+                yield "pin_moved", f"follows the current through {old} in the first, but through {new} in the second"
+    yield from _coupling_changes(mine, theirs, pairs)
     yield from _wiring_changes(first, second, a, b, nets)
 
 
@@ -189,7 +197,7 @@ def _pairings(first: Side, second: Side) -> Iterator[tuple[Pairing, int]]:
     yield growth.grown_from({}), 1
 
 
-def diff(first: Circuit, second: Circuit) -> Diff:
+def _shortest(first: Circuit, second: Circuit) -> Diff:
     both = sides(first, second)
     tried: list[tuple[Pairing, Diff]] = []
     for pairing, good_enough in _pairings(*both):
@@ -197,4 +205,27 @@ def diff(first: Circuit, second: Circuit) -> Diff:
             tried.append((pairing, _explain((first, second), *both, pairing)))
         if any(len(result.differences) <= good_enough for _, result in tried):
             break
-    return min((result for _, result in tried), key=lambda result: len(result.differences))
+    results = [result for _, result in tried]
+    mine, theirs = (Counter(side.looks) for side in both)
+    fewest = max(1, (mine - theirs).total(), (theirs - mine).total())
+    worth_finding = min(_MOST_MENDED, *(len(result.differences) - 1 for result in results))
+    if fewest <= worth_finding and (mended := mended_pairing(*both, worth_finding)):
+        results.append(_explain((first, second), *both, mended))
+    return min(results, key=lambda result: len(result.differences))
+
+
+def diff(first: Circuit, second: Circuit) -> Diff:
+    """Between netlists a transformer is compared coil by coil, since nothing makes one of them the primary."""
+    if any(part.box or (part.kind == "transformer" and not part.coils) for part in (*first.parts, *second.parts)):
+        return _shortest(first, second)
+    found = _shortest(first.unwound(), second.unwound())
+    mine, theirs = ({coil.name: p.name for p in circuit.parts for coil in p.coils} for circuit in (first, second))
+    if not (mine or theirs):
+        return found
+    differences = (
+        each.changed(first=mine.get(each.first or "", each.first), second=theirs.get(each.second or "", each.second))
+        for each in found.differences
+    )
+    return Diff(
+        differences=tuple(differences), pairs={mine.get(a, a): theirs.get(b, b) for a, b in found.pairs.items()}
+    )
