@@ -147,10 +147,15 @@ def _nearby_change(draft: _Draft, edit: _Edit, excess: Counter[int]) -> int:
     return sum(abs(excess[marks] + move) - abs(excess[marks]) for marks, move in moves.items() if marks)
 
 
-def _trials(draft: _Draft, other: _Draft) -> list[tuple[int, _Edit]]:
+def _is_within_reach(both: tuple[Side, Side], excess: Counter[int], most_edits: int) -> bool:
+    """An edit changes two nets in each circuit, or more if it adds, removes or replaces a part with more pins."""
+    mine, theirs = (Counter(zip(side.looks, map(len, side.pins), strict=True)) for side in both)
+    further = sum(max(0, pins - 2) for _, pins in ((mine - theirs) + (theirs - mine)).elements())
+    return sum(map(abs, excess.values())) <= 2 * (2 * most_edits + further)
+
+
+def _trials(draft: _Draft, other: _Draft, excess: Counter[int]) -> list[tuple[int, _Edit]]:
     """The promising edits, each with the distance that it leaves; the best first."""
-    excess = Counter(draft.company.values())
-    excess.subtract(other.company.values())
     distinct = {(edit.part, edit.look, *sorted(edit.pins)): edit for edit in _edits(draft, other)}
     promising = sorted(distinct.values(), key=lambda edit: _nearby_change(draft, edit, excess))[:_MOST_TRIALS]
     return sorted(((_distance(draft.colours(edit), other), edit) for edit in promising), key=lambda trial: trial[0])
@@ -169,9 +174,13 @@ def _proof(*both: Side) -> Pairing | None:
 
 
 def _attempts(draft: _Draft, other: _Draft, most_edits: int) -> Iterator[Pairing | None]:
-    """A depth-first search that yields after each costly step, so that its caller can bound the effort."""
-    distance, trials = _distance(draft.colours(), other), _trials(draft, other)
+    """A depth-first search that yields at each costly step, so that its caller can bound the effort."""
+    excess = Counter(draft.company.values())
+    excess.subtract(other.company.values())
     yield None
+    if not _is_within_reach((draft.side, other.side), excess, most_edits):
+        return
+    distance, trials = _distance(draft.colours(), other), _trials(draft, other, excess)
     for left, edit in trials[:_MOST_PROOFS]:
         if left == 0:  # colours see only so far, so two rings pass for one
             yield _proof(draft.edited(edit), other.side)
