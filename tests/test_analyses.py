@@ -121,6 +121,19 @@ def test_sweeps_choose_their_own_range():
     assert (by_source.x[-1], by_source.at(3), by_resistor.at(2e3)) == approx((24, 2, 6), rel=1e-3)
 
 
+def test_a_swept_resistors_own_current_follows_its_swept_value():
+    assert spice.dc_sweep(circuit(DIVIDER), "R2", Current("R2")).at(1e3) == approx(4e-3, rel=1e-3)
+
+
+def test_very_large_resistances_and_very_small_powers_are_measured():
+    assert spice.resistance(circuit("R1 a b 1G | R2 b c 100G"), "a", "c") == approx(101e9)
+    assert spice.operating_point(circuit("V1 a 0 100u | R1 a 0 1Meg")).power("R1") == approx(1e-14, abs=1e-20)
+
+
+def test_a_value_named_s_is_not_the_laplace_variable():
+    assert str(formula(circuit("V1 in 0 V | R1 in out s | C1 out 0 C"), OUT)) == "Vout = V/(C·S·s+1)"
+
+
 def test_finding_the_value_that_meets_a_target():
     def output(tried):
         return spice.operating_point(tried).voltage("out")

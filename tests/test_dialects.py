@@ -86,6 +86,10 @@ def test_an_exported_amplifier_has_its_gain(saved, text, encoding):
     assert abs(spice.frequency_response(read, OUT).at(1e3)) == approx(10, rel=1e-3)
 
 
+def test_utf_8_is_not_taken_for_a_code_page(saved):
+    assert load(saved(KICAD.replace("/out", "/采囱悸链"))).part("R2").nets[0] == "采囱悸链"
+
+
 def test_a_makers_macromodel_is_simulated(saved):
     assert operating_point(load(saved(MACROMODEL))).measure(OUT) == approx(1, rel=1e-3)
 
@@ -95,6 +99,8 @@ def test_a_makers_macromodel_is_simulated(saved):
     [
         ("C1 a 0 100n/50V", "C1 a 0 100n"),
         ("R1 a 0 10k 1/4W 5%", "R1 a 0 10k"),
+        ("R1 a 0 RM 1k | .model RM RES(R=2)", "R1 a 0 2k"),
+        ("V1 (a 0) 3V3 | R1 ( a 0 ) {1 + 1}", "V1 a 0 3.3 | R1 a 0 2"),
         ("R1 a 0 {10k/2}", "R1 a 0 5k"),
         ("R1 a 0 RM 1k TC=1m,2u noiseless | .model RM RES", "R1 a 0 1k"),
         ("R1 a 0 {x} | .param n=0, x={n == 0 ? 2**-1*4k : 1/n}", "R1 a 0 2k"),
@@ -135,6 +141,7 @@ def test_a_capacitor_in_femtofarads_is_noted():
         ("L1 a 0 1 | L2 b 0 1 | K1 L1 L2 1.5", "line 4.*from -1 to 1"),
         ("L1 a 0 1 | R2 b 0 1 | K1 L1 R2 1", "line 4.*different inductors"),
         ("L1 a 0 1 | L2 b 0 1 | K1 L1 L2 1 | K2 L2 L1 1", "line 5.*already coupled"),
+        ("D1 a 0 Q | .model Q NPN", "line 2.*of type NPN"),
         ("C1 a 0 1 | .ic V(a)={x}", "line 3.*has no value"),
         ("R1 a 0 1 | X=1", "line 3"),
         ("R1 a 0 1 | .subckt s a", "line 3.*no .ends"),

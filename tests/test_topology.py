@@ -63,6 +63,10 @@ BLOCKS = [
     (SINE + "R1 in a 1 | L1 a out 1 | C1 out 0 1", "RLC low-pass filter"),
     (SINE + "D1 in out D | R1 out 0 1 | C1 out 0 1", "half-wave rectifier"),
     ("V1 a b SIN(0 1 50) | D1 a p D | D2 b p D | D3 0 a D | D4 0 b D | R1 p 0 1", "bridge rectifier"),
+    (
+        SINE + "R1 in a 1 | L1 a 0 1 | L2 p 0 1 | L3 0 q 1 | K1 L1 L2 L3 1 | D1 p o D | D2 q o D | R2 o 0 1",
+        "full-wave rectifier",
+    ),
     ("V1 in 0 9 | R1 in out 1 | D1 0 out 1N4733", "zener regulator"),
     (SINE + "R1 in n 1 | R2 n out 1 | E1 out 0 0 n 1e6", "inverting amplifier"),
     (SINE + "R1 0 n 1 | R2 n out 1 | X1 in n out LM741", "non-inverting amplifier"),

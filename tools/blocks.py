@@ -95,6 +95,7 @@ _ANY = f"{_BJT}|{_FET}"
 _PATTERNS: list[tuple[str, str, Test | None]] = [
     ("bridge rectifier", "diode in out; diode in2 out; diode low in; diode low in2", None),
     ("full-wave rectifier", "transformer _ _ in _; diode in out; diode in2 out", None),
+    ("full-wave rectifier", "winding in low; winding in2 low; diode in out; diode in2 out", None),
     ("Wheatstone bridge", f"{_SOURCE} in low; resistor in a; resistor a low; resistor in b; resistor b low", None),
     ("zener regulator", "zener low out; resistor in out", _signal_nets("out")),
     ("difference amplifier", "opamp p n o; resistor n o; resistor n in; resistor p in2; resistor p rail", None),

@@ -62,7 +62,7 @@ class _Equations:
         return self.volts.get(net, sympy.S.Zero) - self.volts.get(other, sympy.S.Zero)
 
     def _letter(self, name: str) -> sympy.Symbol:
-        return self.letters.setdefault(name.lower(), sympy.Symbol(name))
+        return self.letters.setdefault(name.lower(), sympy.Symbol("S" if name == S.name else name))
 
     def _size(self, part: Part) -> sympy.Expr:
         if extras := part.parameters.keys() & {"m", "rpar", "cpar", "lser", "scale"}:

@@ -1,6 +1,7 @@
 """Open any input, whatever its extension: a picture, a SPICE netlist or circuit JSON."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 import charset_normalizer
@@ -39,8 +40,12 @@ def _from_json(text: str) -> Circuit:
 
 
 def _decoded(path: Path) -> str:
-    # Unrestricted, the detector reads a short file's µ as another code page's letter.
-    text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "utf_16_le", "cp1252"]).best()
+    data = path.read_bytes()
+    if b"\0" not in data:
+        with suppress(UnicodeDecodeError):  # the detector takes UTF-8 with a few Chinese words for Windows-1252
+            return data.decode("utf-8-sig")
+    # Unrestricted, it reads a short file's µ as another code page's letter.
+    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_16", "utf_16_le", "cp1252"]).best()
     if text is None or "\0" in str(text):
         raise UnreadableInput(f"{path.name} is not a picture, a SPICE netlist or circuit JSON.")
     return str(text)

@@ -33,6 +33,8 @@ def _orders(part: Part) -> list[list[str]]:
 def _names(part: Part) -> set[str]:
     if part.stands_for_opamp:
         return {"opamp"}
+    if part.couplings:
+        return {"winding"}
     return {part.kind, part.family} | ({f"ac_{part.family}"} if part.waveform else set())
 
 

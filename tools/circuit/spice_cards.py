@@ -79,10 +79,15 @@ def arguments(words: list[str]) -> tuple[list[str], dict[str, str]]:
     return unkeyed(found), keyed
 
 
+def unbracketed(words: list[str]) -> list[str]:
+    """Some tools put an element's nets in brackets."""
+    if not words or words[0][0] != "(":
+        return words
+    return _WORD.findall(re.sub(r"^\((.*?)\)(?!\S)", r"\1", " ".join(words)))
+
+
 def ports_of(words: list[str]) -> list[str]:
-    """Some tools put a subcircuit's nets in brackets."""
-    text = " ".join(unkeyed(words))
-    return (re.sub(r"^\((.*)\)", r"\1 ", text)).split()
+    return unbracketed(unkeyed(words))
 
 
 def _cards(text: str) -> list[Card]:

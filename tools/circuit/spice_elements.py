@@ -7,7 +7,7 @@ from typing import Any
 from .kinds import KINDS
 from .model import Control, Part, Waveform
 from .spice_behaviours import is_behavioural, read_behaviour
-from .spice_cards import Card, arguments, unkeyed
+from .spice_cards import Card, arguments, unbracketed, unkeyed
 from .spice_models import model_card, own_model, semiconductor_kind
 from .spice_numbers import Numbers
 from .values import read_spice
@@ -16,6 +16,7 @@ OWN_PREFIX = "ws_"
 """Starts the names of the models and subcircuits that we write."""
 _PASSIVES = {"r": "resistor", "c": "capacitor", "l": "inductor"}
 _PINS_OF_UNMODELLED = {"w": 2, "t": 4, "o": 4, "z": 3}
+_MODEL_TYPES = {"d": ("d",), "q": ("npn", "pnp", "lpnp"), "m": ("nmos", "pmos"), "j": ("njf", "pjf")}
 _WAVEFORMS = {"sin": "sin", "sine": "sin", "pulse": "pulse", "pwl": "pwl", "exp": "exp"}
 _OPAMP = re.compile(r"op_?amp|741|lm3(24|58)|tl0[678]\d|op\d\d|opa\d|ne553\d|^level\.?\d", re.I)
 _FIVE_PIN_OPAMP = re.compile(r"lt1\d{3}|ltc[26][02]\d\d|ad8[256]\d\d|mcp60\d", re.I)  # with three, it is a regulator
@@ -32,9 +33,13 @@ def _passive(kind: str, words: list[str], numbers: Numbers) -> dict[str, Any]:
     # `4,7k` is a decimal comma, though SPICE would take the comma for a space.
     text = re.sub(r"^(\d+),(\d{1,2}(?!\d))", r"\1.\2", text)
     plain, keyed = arguments([re.sub(r"(?i)\btc[12]?=\S+", "", text)])  # all is simulated at its nominal temperature
-    plain = [word for word in plain if word.lower() not in _FLAGS] + [keyed.pop(key) for key in "rcl" if key in keyed]
-    if len(plain) > 1:
-        plain = [word for word in plain if not model_card(word, numbers)]
+    letter = KINDS[kind].spice.lower()
+    plain = [word for word in plain if word.lower() not in _FLAGS] + ([keyed.pop(letter)] if letter in keyed else [])
+    if len(plain) > 1 and (model := next((word for word in plain if model_card(word, numbers)), None)):
+        plain.remove(model)
+        model_type, own = own_model(model, numbers)
+        if model_type in ("res", "cap", "ind") and (scale := (own or {}).get(letter, 1)) != 1:  # PSpice's multiplier
+            plain[0] = f"{{{plain[0]}*{scale!r}}}"
     if not plain:
         raise ValueError("it has no value")
     if len(plain) > 1:
@@ -101,6 +106,8 @@ def _semiconductor(letter: str, words: list[str], numbers: Numbers) -> tuple[lis
     if len(plain) > count + (letter in "qm"):
         raise ValueError("it has too many nets")
     model_type, own = own_model(name, numbers)
+    if model_type and model_type not in _MODEL_TYPES[letter]:
+        raise ValueError(f"its model {name} is of type {model_type.upper()}, which is for another kind of part")
     kind = semiconductor_kind(letter, name, model_type, own)
     tied_body = letter == "m" and len(plain) == 4 and plain[3].lower() == plain[2].lower()
     nets = plain[:3] if letter == "q" or tied_body else plain
@@ -172,7 +179,7 @@ def read_element(card: Card, numbers: Numbers, net: Callable[[str], str]) -> Par
     letter = name[0].lower()
     if letter not in "rclvidqmjefghxbs" and letter not in _PINS_OF_UNMODELLED and not re.match(r"(?i)a\S*\d", name):
         raise card.error(f"{name[:40]} is not a SPICE element")
-    name = part_name(name)
+    name, words = part_name(name), unbracketed(words)
     try:
         if len(unkeyed(words[:3])) < (3 if letter in "qmj" else 2):
             raise ValueError("it has too few nets")

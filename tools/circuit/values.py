@@ -21,7 +21,7 @@ WRITTEN = re.compile(
     rf"(?P<unit>{'|'.join(_UNITS.values())})?",
     re.IGNORECASE,
 )
-_SPICE = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+))(?:e([+-]?\d{1,3}))?(meg|mil|[fpnuμmkgtr])?(\d*)[a-zω]*")
+_SPICE = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+))(?:e([+-]?\d{1,3}))?(meg|mil|[fpnuμmkgtrv])?(\d*)[a-zω]*")
 _SHOWN_PREFIXES = dict(zip(range(-15, 13, 3), [*"fpnµm", "", *"kMGT"], strict=True))
 
 

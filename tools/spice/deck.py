@@ -22,7 +22,10 @@ _BLEED = 1e14  # ohms
 
 
 def _sensed(part: Part, followed: set[str]) -> range:
-    """A two-terminal part needs one sensor, and a plain resistor none unless a source follows it."""
+    """A two-terminal part needs one sensor, and a plain resistor none unless a source follows it.
+
+    Any parameter, such as `m` or `swept`, means that a resistor's current is not its voltage over its value.
+    """
     if part.kind == "resistor" and part.value and not part.parameters and part.name not in followed:
         return range(0)
     return range(1 if len(terminals(part)) == 2 else 3 if part.kind == "opamp" else len(part.pins))

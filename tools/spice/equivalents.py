@@ -10,7 +10,8 @@ from ..topology import is_source
 from .operating_point import operating_point
 from .sources import is_linear, turned_off
 
-_SMALL_CURRENT = 1e-7  # amperes
+_TEST_CURRENT, _SMALL_CURRENT = 1e-3, 1e-7  # amperes
+_MOST_TEST_VOLTS = 1e6  # any more would be taken for a runaway
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ def resistance(circuit: Circuit, first: str, second: str, without: tuple[str, ..
         return math.inf
     if is_linear(idle):
         dead = turned_off(idle)
-        return operating_point(dead.with_value(dead.parts[-1].name, 1e-3)).voltage(first, second) * 1e3
+        most_ohms = sum(abs(part.value or 0) for part in dead.parts if part.family == "resistor")
+        amps = min(_TEST_CURRENT, _MOST_TEST_VOLTS / (most_ohms or 1))
+        return operating_point(dead.with_value(dead.parts[-1].name, amps)).voltage(first, second) / amps
     high, low = (
         operating_point(_tested(circuit, first, second, without, amps)).voltage(first, second)
         for amps in (_SMALL_CURRENT, -_SMALL_CURRENT)

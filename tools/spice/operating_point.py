@@ -15,6 +15,7 @@ from .probes import Current, Probe, Voltage
 from .sources import follows_time, turned_off
 
 _NOISE_AMPS, _NOISE_VOLTS = 1e-13, 1e-10
+_ROUNDING = 1e-12  # of the terms of a sum
 _CONDUCTING = 1e-7  # amperes
 _NUDGE = 1e-3  # volts
 
@@ -58,12 +59,12 @@ class OperatingPoint:
     def power(self, name: str) -> float:
         """What the part absorbs; negative where it delivers."""
         part = self._prepared.given.part(name)
-        flows = (
-            self._traces.current(each.name, pin)[0] * self._traces.voltage(net)[0]
+        flows = [
+            _settled(self._traces.current(each.name, pin)[0], _NOISE_AMPS) * self._traces.voltage(net)[0]
             for each in part.coils or (part,)
             for pin, net in each.pins.items()
-        )
-        return _settled(sum(flows), _NOISE_AMPS)
+        ]
+        return _settled(sum(flows), _ROUNDING * sum(map(abs, flows)))
 
     def region(self, name: str) -> str:
         part = self._prepared.given.part(name)

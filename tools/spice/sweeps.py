@@ -26,7 +26,7 @@ def dc_sweep(circuit: Circuit, name: str, probe: Probe, span: tuple[float, float
         name, value, is_resistor = part.name, part.value, KINDS[part.kind].spice == "R"
         if not (is_resistor or is_source(part)):
             raise CannotSimulate(f"{name} cannot be swept: only sources, rails and resistors can.")
-        circuit = circuit.with_value(name, value or 1.0)
+        circuit = circuit.with_value(name, value or 1.0).with_parameters(name, swept=1)
     if not (span or value):
         raise MissingValue(f"I need a value for {name}, or a range to sweep it over.", [name])
     low, high = sorted(map(float, span or ((value or 0) / 100 * is_resistor, 2 * (value or 0))))
