@@ -16,20 +16,22 @@ from skimage.morphology import skeletonize
 
 from ..evals.pages.page import UNKNOWN, WIRE, Page, Symbol, Text
 from ..tools.parser.arrays import Array, Box, hysteresis, pieces_of, window
+from ..tools.parser.detection import shared_area
 from ..tools.parser.ink import ink_of, resized
+from .real_labels import loose_glyphs, reconciled, rows_of_text, trusted
 from .vocabulary import REAL_KINDS
 
 SETS = ("ci2n", "ci2n-crossings", "exercises", "sketches", "photos", "cghd", "loops", "photospice")
-_STORED_UNIT = 48
+_STORED_UNIT = 46
 _MARK_OF = {
     "port": "terminal", "vdd": "terminal", "terminal": "terminal", "vss": "terminal", "dot": "dot",
-    "hop": "hop", "cross-line-curved": "hop", "crossover": "crossover",
+    "plain": "plain", "hop": "hop", "cross-line-curved": "hop", "crossover": "crossover",
 }  # fmt: skip
 _FULLY_LABELLED = {
     "ci2n": {"symbol", "dot", "hop", "terminal"},
     "ci2n-crossings": {"dot", "hop"},
     "cghd": {"symbol", "terminal"},
-}
+} | {name: {"symbol", "hop"} for name in ("sketches", "photos", "loops", "exercises")}  # these have no hops
 
 
 def records(data: Path) -> Iterator[dict]:
@@ -54,31 +56,6 @@ def _contacts(wire: Array, box: Box) -> list[tuple[float, float]]:
     return [(float(x), float(y)) for x, y in centres.clip(box[:2], box[2:])]
 
 
-def _rows_of_text(boxes: list[Box], unit: float) -> list[Box]:
-    """Join glyph boxes that sit side by side."""
-    rows: list[list[float]] = []
-    for left, top, right, bottom in sorted(boxes):
-        for row in rows:
-            heights = bottom - top, row[3] - row[1]
-            shared = min(bottom, row[3]) - max(top, row[1])
-            dots_an_i = min(heights) < 0.3 * max(heights) and shared > -0.4 * max(heights) and left < row[2] + 2
-            if dots_an_i or (left - row[2] < 0.6 * max(heights) and shared > 0.25 * min(heights)):
-                row[1:] = min(top, row[1]), max(right, row[2]), max(bottom, row[3])
-                break
-        else:
-            rows.append([left, top, right, bottom])
-    return [(a, b, c, d) for a, b, c, d in rows if 0.15 * unit < d - b < 1.3 * unit and c - a > 0.1 * unit]
-
-
-def _glyphs(strokes: Array, symbols: list[Box], unit: float) -> tuple[list[Box], Array]:
-    """The boxes and mask of small loose strokes outside every symbol."""
-    pieces, stats, centres = pieces_of(strokes)
-    loose = (stats[:, 2:4].max(axis=1) < 1.1 * unit) & (stats[:, 4] > 1)
-    for box in symbols:
-        loose &= ((centres < box[:2]) | (centres > box[2:])).any(axis=1)
-    return [(x, y, x + w, y + h) for x, y, w, h, _ in stats[loose].tolist()], loose[pieces]
-
-
 def _hide_dead_ends(page: Page, skeleton: Array) -> None:
     """A wire that stops short of any labelled symbol may end in an unlabelled ground or switch."""
     ends = (cv2.boxFilter(skeleton, -1, (3, 3), normalize=False) == 2) & (skeleton > 0)
@@ -88,11 +65,11 @@ def _hide_dead_ends(page: Page, skeleton: Array) -> None:
         page.wires[window((x, y, x, y), 0.5 * page.unit)] = UNKNOWN
 
 
-def _derive(page: Page, unit: float) -> list[Box]:
-    """Fill in the page's wire mask and plain leads; return the rows of strokes that may be text."""
-    strokes = _strokes(page.ink)
+def _derive(page: Page, reads: list[Text]) -> None:
+    """Fill in the page's wire mask, its plain leads, and the rows of strokes that may be text."""
+    strokes, unit = _strokes(page.ink), page.unit
     boxes = [symbol.box for symbol in page.symbols] + page.marks.get("terminal", [])
-    glyphs, lettering = _glyphs(strokes, boxes, unit)
+    glyphs, lettering = loose_glyphs(strokes, boxes, page.stock_texts, unit)
     strokes[lettering] = 0
     for symbol in page.symbols:
         strokes[window(symbol.box)] = 0
@@ -112,10 +89,15 @@ def _derive(page: Page, unit: float) -> list[Box]:
     wire = is_wire[pieces].astype(np.uint8)
     page.wires[cv2.dilate(is_unsure[pieces].astype(np.uint8), square, iterations=2) > 0] = UNKNOWN
     skeleton = skeletonize(wire).astype(np.uint8)
-    page.wires[cv2.dilate(skeleton, square, iterations=2) > 0] = WIRE
+    page.wires[cv2.dilate(skeleton, square) > 0] = WIRE
     if page.name.startswith("exercises/"):
         _hide_dead_ends(page, skeleton)
-    for text in page.texts:
+    page.maybe_texts, page.stock_texts = reconciled(rows_of_text(glyphs, unit), page.stock_texts)
+    if reads:  # dashes and stray strokes make rows too
+        seen = [row for row in page.maybe_texts if any(shared_area(row, read.box) > 0.5 for read in reads)]
+        page.marks["unsure text"] = [row for row in page.maybe_texts if row not in seen]
+        page.maybe_texts = seen if page.symbols else [text.box for text in page.stock_texts]
+    for text in page.texts + page.stock_texts + [read for read in reads if len(read.text or "") > 3]:
         np.minimum(page.wires[window(text.box)], UNKNOWN, out=page.wires[window(text.box)])
     for symbol in page.symbols:
         symbol.leads = _contacts(wire, symbol.box)
@@ -123,14 +105,19 @@ def _derive(page: Page, unit: float) -> list[Box]:
     for x, y in (lead for symbol in page.symbols for lead in symbol.leads):
         near = page.wires[window((x, y, x, y), 0.14 * unit)]  # boxes are loose, so a lead may run on inside
         np.maximum(near, UNKNOWN, out=near)
-    return _rows_of_text(glyphs, unit)
+
+
+def _unit_by_meetings(record: dict) -> float:
+    """For a page that labels no symbols: a meeting's box is about a third of one, and a figure some fifteen across."""
+    sides = [s["box"][2] - s["box"][0] for s in record["symbols"]]
+    return float(np.sqrt(max(record["size"]) / 15 * 3 * np.median(sides))) if sides else max(record["size"]) / 15
 
 
 def load(record: dict) -> Page:
     """The page, scaled down so that its symbols are no larger than the networks need."""
     parts = [s for s in record["symbols"] if s["label"] in REAL_KINDS]
     sides = [max(s["box"][2] - s["box"][0], s["box"][3] - s["box"][1]) for s in parts]
-    unit = float(np.median(sides)) if sides else max(record["size"]) / 17
+    unit = float(np.median(sides)) if sides else _unit_by_meetings(record)
     zoom = min(1, _STORED_UNIT / unit)
     ink = resized(ink_of(np.asarray(Image.open(record["path"]).convert("RGB"))), zoom)
 
@@ -146,10 +133,9 @@ def load(record: dict) -> Page:
         if mark["label"] in _MARK_OF:
             page.marks.setdefault(_MARK_OF[mark["label"]], []).append(scaled(mark["box"]))
     page.texts = [Text(scaled(text["box"]), text["text"]) for text in record.get("texts", [])]
-    page.maybe_texts = _derive(page, page.unit)
-    page.stock_texts = [
-        Text(scaled(read["box"]), read["text"]) for read in record.get("stock_ocr", []) if read["score"] > 0.9
-    ]
+    reads = [(Text(scaled(read["box"]), read["text"]), read["score"]) for read in record.get("stock_ocr", [])]
+    page.stock_texts = trusted([read for read, score in reads if score > 0.9])
+    _derive(page, [read for read, score in reads if score > 0.6])
     for x1, y1, x2, y2 in record.get("wires", []):
         ends = (round(x1 * zoom), round(y1 * zoom)), (round(x2 * zoom), round(y2 * zoom))
         near = cv2.line(np.zeros_like(ink), *ends, (1,), 9)

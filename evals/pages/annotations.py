@@ -7,7 +7,7 @@ import numpy as np
 from ...tools.parser.arrays import Array
 from . import labels
 from .drawing import Caption, Drawing
-from .shapes import Shape, arrow_head, minus, plus
+from .shapes import Shape, arrow_head
 from .strokes import arc, line, rectangle, resampled, rotation, rounded
 
 
@@ -16,51 +16,65 @@ def _beside_part(drawing: Drawing, pins: Array) -> None:
     chance, middle = drawing.chance, pins.mean(axis=0)
     along = (pins[1] - pins[0]) / np.hypot(*(pins[1] - pins[0])) * chance.choice((1, -1))
     out = rotation(chance.choice((90, -90))) @ along
-    at, note, roll = middle + out * chance.uniform(0.55, 0.8), Shape({}), chance.random()
-    if roll < 0.35:
-        (x1, y1), (x2, y2) = at - 0.7 * along - 0.2 * out, at + 0.7 * along - 0.2 * out
-        note.add(*plus(x1, y1, 0.1), minus(x2, y2, 0.1))
+    at, roll = middle + out * chance.uniform(0.5, 0.8), chance.random()
+    if roll < 0.45:
+        reach, near = chance.uniform(0.55, 0.85) * along, at - chance.uniform(0, 0.3) * out
+        drawing.mark_voltage(near - reach, near + reach, chance.uniform(0.07, 0.14))
     else:
-        reach, bow = (0.45, 0) if roll < 0.7 else (chance.uniform(0.8, 1.3), 0.45)
-        path = rounded(
-            np.array([at - reach * along - bow * out / 2, at + bow * out / 2, at + reach * along - bow * out / 2]),
-            3,
-        )
-        note.add(path).add(arrow_head(path[-3], path[-1], 0.2), filled=chance.random() < 0.6)
-    drawing.notes.append(note)
-    name = labels.designator(chance.choice("VI"), chance)
+        reach, bow = (chance.uniform(0.3, 0.5), 0) if roll < 0.8 else (chance.uniform(0.8, 1.3), 0.22 * out)
+        path = rounded(np.array([at - reach * along - bow, at + bow, at + reach * along - bow]), 3)
+        drawing.mark_current(path, chance.uniform(0.14, 0.26), chance.random() < 0.6)
+    name = labels.designator("I" if 0.45 < roll < 0.8 else "V", chance)
     drawing.captions.append(Caption([name], np.concatenate([at - 0.1, at + 0.1])))
 
 
 def _on_wire(drawing: Drawing, start: Array, end: Array) -> None:
     chance, middle = drawing.chance, (start + end) / 2
-    name, roll, around = (
-        labels.net_name(chance),
-        chance.random(),
-        np.concatenate([middle - 0.05, middle + 0.05]),
-    )
-    along = (end - start) / np.hypot(*(end - start))
-    if roll < 0.55:
-        name, size = labels.designator("I", chance), chance.uniform(0.15, 0.33)
-        tip = middle + (roll < 0.25) * chance.choice((-0.25, 0.25)) * along[::-1]
-        tail = tip - along * chance.uniform(0.3, 0.7)
-        drawing.notes.append(Shape({}).arrow(tuple(tail), tuple(tip), size, chance.random() < 0.6))
-    elif roll < 0.7:
+    name, roll, along = labels.net_name(chance), chance.random(), (end - start) / np.hypot(*(end - start))
+    if roll < 0.6:
+        name, size = labels.designator("I", chance), chance.uniform(0.14, 0.33)
+        middle = middle + (roll < 0.36) * chance.choice((-1, 1)) * chance.uniform(0.15, 0.35) * along[::-1] * (1, -1)
+        reach = along * chance.uniform(0.15, 0.45)
+        drawing.mark_current(np.array([middle - reach, middle + reach]), size, chance.random() < 0.6)
+    around = np.concatenate([middle - 0.06, middle + 0.06])
+    if 0.6 < roll < 0.7:
         name = str(chance.randint(0, 12))
-    elif roll < 0.82:  # a terminal or a probe that the wire runs through
+    elif 0.7 < roll < 0.8:  # a terminal or a probe that the wire runs through
         radius = chance.uniform(0.07, 0.16)
         drawing.marks.append(("terminal", Shape({}).add(arc(middle[0], middle[1], radius, radius), filled=roll < 0.73)))
         around += (-radius, -radius, radius, radius)
     drawing.captions.append(Caption([name], around, chance.choice(("RULD", "URDL", "LDRU")), drawing.careless))
 
 
-def _dashed(path: Array, dash: float) -> Shape:
-    points = resampled(path, dash / 2)
-    return Shape({}, [points[i : i + 3] for i in range(0, len(points) - 2, 4)])
+def _dashed(path: Array, chance: Random) -> Shape:
+    """Dashes, dots, or both in turn."""
+    points = resampled(path, chance.uniform(0.025, 0.06))
+    pattern = chance.choice(((1, 2), (2, 2), (3, 3), (4, 3), (6, 3), (6, 2, 1, 2)))
+    cuts = np.cumsum([0, *pattern * (len(points) // sum(pattern))])
+    return Shape({}, [points[start : end + 1] for start, end in zip(cuts[:-1:2], cuts[1::2], strict=True)])
+
+
+def _outline(drawing: Drawing, corner: Array) -> None:
+    """A stage is boxed, shaded or ruled off."""
+    chance = drawing.chance
+    box, roll = rectangle(*corner, *(corner + (chance.uniform(2, 6), chance.uniform(2, 6)))) - 2, chance.random()
+    if roll < 0.25 and not drawing.by_hand:
+        drawing.panels.append(box)
+    if roll > 0.1:
+        path = box[1:3] if roll > 0.75 else rounded(resampled(box, 0.8)) if roll > 0.55 else box
+        drawing.notes.append(_dashed(path, chance))
+
+
+def _waveform(drawing: Drawing, at: Array) -> None:
+    """A little sine or pulse, sketched where there is room."""
+    along = np.linspace(0, 1, 25)
+    wave = np.column_stack([along, 0.25 * np.sin(along * 2 * np.pi * drawing.chance.randint(1, 2))])
+    pulse = line(0, 0, 0.3, 0, 0.3, -0.45, 0.7, -0.45, 0.7, 0, 1, 0)
+    drawing.notes.append(Shape({}).add(drawing.chance.choice((wave, pulse)) + at - (0.5, 0)))
 
 
 def annotate(drawing: Drawing) -> None:
-    chance, share = drawing.chance, drawing.chance.choice((0, 0.1, 0.2, 0.35))
+    chance, share = drawing.chance, drawing.chance.choice((0, 0, 0.1, 0.2, 0.35))
     points = np.vstack(drawing.wires)
     low, high = points.min(axis=0), points.max(axis=0)
     for _, shape in drawing.symbols:
@@ -70,12 +84,18 @@ def annotate(drawing: Drawing) -> None:
         if np.hypot(*(wire[1] - wire[0])) > 0.7 and chance.random() < share * 0.7:
             _on_wire(drawing, *chance.sample([wire[0], wire[1]], 2))
     x, y = chance.uniform(low[0], high[0]), chance.uniform(low[1], high[1])
-    if chance.random() < 0.14:
-        box = rectangle(x, y, x + chance.uniform(2, 6), y + chance.uniform(2, 6)) - 2
-        drawing.notes.append(_dashed(box, chance.uniform(0.08, 0.25)))
-    if chance.random() < 0.3 and all(np.hypot(*(w - (x, y)).T).min() > 1.2 for w in drawing.wires):
+    if chance.random() < (0.1 if drawing.by_hand else 0.28):
+        _outline(drawing, np.array([x, y]))
+    if chance.random() < 0.5 and all(np.hypot(*(resampled(w, 0.5) - (x, y)).T).min() > 1 for w in drawing.wires):
         loop = arc(x, y, 0.5, 0.5, 0, chance.uniform(200, 320))
-        drawing.notes.append(Shape({}).add(loop, arrow_head(loop[-2], loop[-1], 0.2)))
+        if chance.random() < 0.7:
+            drawing.notes.append(Shape({}).add(loop, arrow_head(loop[-2], loop[-1], 0.2)))
+        else:
+            _waveform(drawing, np.array([x, y]))
+    for mark, shape in drawing.marks:  # the two ends of an output
+        if mark == "terminal" and shape.beside and chance.random() < share:
+            at = shape.beside[0][0] + (chance.uniform(-0.1, 0.3), 0.35)
+            drawing.mark_voltage(at, at + (0, chance.uniform(0.9, 1.5)), chance.uniform(0.07, 0.14))
     if chance.random() < 0.08:
         drawing.notes.append(Shape({}).add(rectangle(*np.concatenate([low - chance.uniform(1, 1.6), high + 1.4]))))
     if chance.random() < 0.25:

@@ -5,10 +5,9 @@ from random import Random
 import numpy as np
 
 from ...tools.parser.arrays import Array
-from . import labels
 from .page import Point
 from .shapes import Shape, arrow_head, minus, plus
-from .strokes import arc, line, rectangle
+from .strokes import arc, line, rectangle, resampled, rounded
 from .two_pin_symbols import Form, coil, diode
 
 _FLIP = np.array([1, -1])
@@ -42,8 +41,8 @@ def _pointing(start: Point, end: Point, forwards: bool, size: float) -> Array:
 
 
 def field_effect(kind: str, chance: Random, by_hand: bool) -> Shape:
-    bar, reach, gap = -chance.uniform(0.28, 0.48), chance.uniform(0.2, 0.33), chance.uniform(0.08, 0.14)
-    end, start, is_n, roll = reach + 0.2, bar - 0.4, kind[0] == "n", chance.random()
+    bar, reach, gap = -chance.uniform(0.22, 0.48), chance.uniform(0.2, 0.36), chance.uniform(0.07, 0.15)
+    end, start, is_n, roll = reach + 0.2, bar - 0.48, kind[0] == "n", chance.random()
     size, filled = chance.uniform(0.17, 0.24), chance.random() < (0.3 if by_hand else 0.85)
     gate_y = reach * (chance.random() < 0.4 and (roll > 0.5 or "jfet" in kind))
     shape = Shape({"drain": (0, -end), "source": (0, end), "gate": (start, gate_y)})
@@ -58,13 +57,15 @@ def field_effect(kind: str, chance: Random, by_hand: bool) -> Shape:
         shape.add(line(start, gate_y, bar, gate_y))
         shape.add(_pointing(*ends, is_n, size), filled=filled)
     else:
-        bubble = 0.16 * (roll < 0.18 and not is_n)
+        bubble = chance.uniform(0.13, 0.3) * (not is_n and (roll < 0.18 or (roll < 0.5 and chance.random() < 0.1)))
         shape.add(minus(bar - gap, 0, reach, True), line(start, gate_y, bar - gap - bubble, gate_y))
         if bubble:
-            shape.add(arc(bar - gap - 0.08, 0, 0.08, 0.08))
-        elif roll > 0.5:
+            shape.add(arc(bar - gap - bubble / 2, 0, bubble / 2, bubble / 2))
+        if not by_hand and roll < 0.65 and chance.random() < 0.35:
+            shape.add(*(rectangle(x - 0.015, -reach, x + 0.015, reach) for x in (bar, bar - gap)), filled=True)
+        if roll > 0.5:
             shape.add(_pointing((-0.04, 0), (bar, 0), is_n, size), filled=filled)
-            if roll < 0.58:
+            if roll < 0.58 or 0.65 < roll < 0.7:
                 shape.add(line(bar, 0, 0.12, 0)).pins["body"] = (0.12, 0)
             else:
                 shape.add(line(bar, 0, 0, 0, 0, reach))
@@ -74,21 +75,26 @@ def field_effect(kind: str, chance: Random, by_hand: bool) -> Shape:
         way = -0.08 if is_n else 0.08
         shape.add(line(0, -reach, 0.2, -reach, 0.2, reach, 0, reach), minus(0.2, way, 0.09))
         shape.add(line(0.11, -way, 0.29, -way, 0.2, way, 0.11, -way), filled=True)
-    if roll > 0.58 and chance.random() < 0.55:
+    if roll > 0.7 and chance.random() < 0.5:
         shape.add(arc(bar / 2, 0, end + 0.03, end + 0.03))
     return shape
 
 
 def amplifier(kind: str, chance: Random, by_hand: bool) -> Shape:
-    half = chance.uniform(0.35, 0.6) if kind in ("amplifier", "not") else chance.uniform(0.6, 1)
-    height = half * chance.uniform(0.85, 1.15)
-    shape = Shape({"out": (half, 0)}).add(line(-half, -height, half, 0, -half, height, -half, -height))
+    half = chance.uniform(0.35, 0.6) if kind == "not" else chance.uniform(0.4 if kind == "amplifier" else 0.6, 1.2)
+    height = half * chance.uniform(0.75, 1.15)
+    blunt = height * chance.uniform(0.3, 0.6) * (chance.random() < {"amplifier": 0.4, "opamp": 0.08}.get(kind, 0))
+    shape = Shape({"out": (half, 0)})
+    shape.add(line(-half, -height, half, -blunt, half, blunt, -half, height, -half, -height))
+    if kind != "not" and half > 0.6 and chance.random() < (0.7 if kind == "amplifier" else 0.3):
+        name = chance.choice(("A", "A_1", "U1", "741", "AMP", "OTA", "G_m1", "-g_m2", "+g_m", "-A_2", "LM358"))
+        shape.labels.append((name, (-0.15 * half * (not blunt), 0), min(0.35, 1.3 * half / len(name))))
     if kind in ("amplifier", "not"):
         shape.pins["in"] = (-half, 0)
         if kind == "not":
             shape.add(arc(half + 0.08, 0, 0.08, 0.08)).pins["out"] = (half + 0.16, 0)
         return shape
-    y, sign = height * chance.uniform(0.35, 0.55), chance.uniform(0.07, 0.12)
+    y, sign = height * chance.uniform(0.3, 0.62), chance.uniform(0.07, 0.14)
     shape.pins |= {"in+": (-half, y), "in-": (-half, -y)}
     shape.add(*plus(0.22 - half, y, sign), minus(0.22 - half, -y, sign, chance.random() < 0.15))
     if kind == "diff_amplifier":
@@ -99,15 +105,16 @@ def amplifier(kind: str, chance: Random, by_hand: bool) -> Shape:
     if chance.random() < 0.35:
         shape.pins |= {"v+": (0, -height), "v-": (0, height)}
         shape.add(line(0, -height, 0, -height / 2), line(0, height, 0, height / 2))
-    if chance.random() < 0.25:
-        shape.letters.append((chance.choice(("A", "A_1", "U1", "741")), (-0.1 * half, 0), 0.25))
     return shape
 
 
 def gate(kind: str, chance: Random, by_hand: bool) -> Shape:
     half, height = chance.uniform(0.45, 0.65), chance.uniform(0.38, 0.52)
     shape = Shape({"in1": (-half, -height / 2), "in2": (-half, height / 2), "out": (half, 0)})
-    if "and" in kind:
+    if not by_hand and chance.random() < 0.2:
+        shape.add(rectangle(-half, -height - 0.15, half, height + 0.15))
+        shape.letters.append(("&" if "and" in kind else "=1" if kind == "xor" else "≥1", (0, -0.2), 0.35))
+    elif "and" in kind:
         shape.add(np.vstack([(-half, -height), arc(0, 0, half, height, -90, 90), (-half, height), (-half, -height)]))
     else:
         side = line(-half, height, -0.1, height * 0.95, half * 0.55, height * 0.6, half, 0)
@@ -120,35 +127,38 @@ def gate(kind: str, chance: Random, by_hand: bool) -> Shape:
 
 
 def transformer(kind: str, chance: Random, by_hand: bool) -> Shape:
-    half, apart = chance.uniform(0.45, 0.8), chance.uniform(0.38, 0.52)
+    half, apart = chance.uniform(0.45, 1), chance.uniform(0.3, 0.58)
     shape = Shape({"p1": (-apart, -half), "p2": (-apart, half), "s1": (apart, -half), "s2": (apart, half)})
     winding = coil(chance, half)[:, ::-1] + (apart, 0)
-    shape.add(winding, winding * (-1, 1))
+    other = coil(chance, half)[:, ::-1] + (apart, 0) if by_hand else winding
+    shape.add(winding, other * (-1, 1) if chance.random() < 0.85 else other - (2 * apart, 0))
+    if chance.random() < 0.3:
+        shape.add(*(arc(x * (apart + 0.15), 0.15 - half, 0.04, 0.04) for x in (1, -1)), filled=True)
     if chance.random() < 0.75:
         shape.add(minus(-0.05, 0, half, True), minus(0.05, 0, half, True))
     return shape
 
 
 def boxed(kind: str, chance: Random, by_hand: bool) -> Shape:
-    half, height = chance.uniform(0.6, 1.1), chance.uniform(0.55, 1.1)
-    rows = np.linspace(-height, height, (chance.randint(1, 4) if kind == "ic" else 2) + 2)[1:-1]
-    spots = [(x, y) for x in (-half, half) for y in rows]
-    shape = Shape({}).add(rectangle(-half, -height, half, height))
-    if kind == "ic":
-        spots += [(0, y) for y in (-height, height) if chance.random() < 0.6]
-        shape.letters.append((labels.value("U", chance), (0, 0), 0.24))
-        shape.letters += [(str(chance.randint(1, 8)), (x * 0.82, y * 0.85), 0.16) for x, y in spots if y]
+    half, height = chance.uniform(0.7, 1.1), chance.uniform(0.55, 0.85)
+    y, x = height * chance.uniform(0.55, 0.75), 0.55 * half
+    shape = Shape({str(number): at for number, at in enumerate(((-half, -y), (-half, y), (half, y), (half, -y)), 1)})
+    shape.add(*(line(side, at, side * 0.55, at) for side, at in shape.pins.values()))
+    if kind == "optocoupler" or chance.random() < 0.6:
+        outline = rectangle(-half, -height, half, height)
+        shape.add(rounded(resampled(outline, 0.6)) if chance.random() < 0.25 else outline)
+    if kind == "optocoupler":
+        light = diode("diode", chance, by_hand).mapped(np.array([[0, 0.6], [0.6, 0]]), np.array([-x, 0]))
+        eye = bipolar("phototransistor", chance, by_hand).mapped(np.eye(2) * 0.65, np.array([x, 0]))
+        shape.add(*light.fills, *eye.fills, filled=True).add(*light.strokes, *eye.strokes)
+        return shape.add(*(line(a, b * y, a, b * 0.25) for a in (x, -x) for b in (1, -1)))
+    if chance.random() < 0.5:
+        shape.add(coil(chance, y)[:, ::-1] * (-1, 1) - (x, 0), *(minus(a - x, 0, y, True) for a in (0.38, 0.46)))
     else:
-        y, upright = rows[1], np.array([[0, 0.6], [0.6, 0]])
-        shape.add(*(line(x, at, x * 0.55, at) for x, at in spots))
-        if kind == "relay":
-            shape.add(coil(chance, y)[:, ::-1] - (0.55 * half, 0), line(0.55 * half, y, 0.3 * half, -0.6 * y))
-        else:
-            light = diode("diode", chance, by_hand).mapped(upright, np.array([-0.55 * half, 0]))
-            eye = bipolar("phototransistor", chance, by_hand).mapped(np.eye(2) / 2, np.array([0.55 * half, 0]))
-            shape.add(*light.strokes, *light.fills, *eye.strokes, *eye.fills)
-    shape.pins = {str(number): spot for number, spot in enumerate(spots, 1)}
-    return shape
+        shape.add(rectangle(-x - 0.28, -0.16, 0.28 - x, 0.16), line(-x - 0.1, 0.16, 0.1 - x, -0.16))
+        shape.add(line(-x, -y, -x, -0.16), line(-x, y, -x, 0.16))
+        shape.add(*(minus(a, 0, 0.04) for a in np.arange(0.38 - x, x - 0.2, 0.17)))
+    return shape.add(line(x, y, x, 0.25, x - 0.25, -0.25), line(x, -y, x, -0.25))
 
 
 def ground(kind: str, chance: Random, by_hand: bool) -> Shape:
@@ -173,7 +183,7 @@ _KINDS: dict[Form, str] = {
     amplifier: "opamp amplifier diff_amplifier not",
     gate: "and or xor nand nor",
     transformer: "transformer",
-    boxed: "ic relay optocoupler",
+    boxed: "relay optocoupler",
     ground: "ground antenna",
 }
 FORMS = {kind: form for form, kinds in _KINDS.items() for kind in kinds.split()}

@@ -6,12 +6,12 @@ from random import Random
 import numpy as np
 
 from ...tools.parser.arrays import Array
-from . import device_symbols, two_pin_symbols
+from . import chips, device_symbols, two_pin_symbols
 from .page import Point
-from .shapes import Shape
+from .shapes import Shape, arrow_head, minus, plus
 from .strokes import arc, line, rectangle, rotation
 
-FORMS = two_pin_symbols.FORMS | device_symbols.FORMS
+FORMS = two_pin_symbols.FORMS | device_symbols.FORMS | {"ic": chips.chip}
 Spot = Point | Array
 
 
@@ -37,11 +37,24 @@ class Drawing:
     notes: list[Shape] = field(default_factory=list)
     """Ink that is no part of the circuit: arrows, dashed boxes and the like."""
     captions: list[Caption] = field(default_factory=list)
+    pluses: list[Array] = field(default_factory=list)
+    arrows: list[tuple[Array, Array]] = field(default_factory=list)
+    """The heads of the notes that mark currents, and the ways that they point."""
+    panels: list[Array] = field(default_factory=list)
+    """Shaded areas behind the circuit."""
+    heavy_rows: list[float] = field(default_factory=list)
+    """The heights of the rails that are drawn bold."""
 
     def __post_init__(self) -> None:
         self._style = self.chance.random()
         self.careless = self.chance.random() < 0.25
         self.dot_radius = self.chance.uniform(0.055, 0.12)
+        habits = Random(self._style)
+        self.dotted = habits.random() < (0.35 if self.by_hand else 0.7)
+        self.hops = habits.random() < (0.3 if self.dotted else 0.6)
+        self.hop_radius = habits.uniform(0.14, 0.36) if self.by_hand else habits.uniform(0.09, 0.22)
+        self.labelled = habits.choice((0.3, 0.9, 1, 1))
+        self.snug = habits.random() < 0.4
 
     def wire(self, *points: Spot) -> None:
         self.wires.append(np.array(points, float))
@@ -72,6 +85,16 @@ class Drawing:
         self.wire(second, end)
         return shape
 
+    def mark_current(self, path: Array, size: float, filled: bool) -> None:
+        """An arrow along `path`."""
+        way = (path[-1] - path[-2]) / np.hypot(*(path[-1] - path[-2]))
+        self.notes.append(Shape({}).add(path).add(arrow_head(path[-2], path[-1], size), filled=filled))
+        self.arrows.append((path[-1] - way * size / 2, way))
+
+    def mark_voltage(self, high: Array, low: Array, size: float = 0.1) -> None:
+        self.notes.append(Shape({}).add(*plus(high[0], high[1], size), minus(low[0], low[1], size)))
+        self.pluses.append(high)
+
     def ground(self, at: Spot, direction: Spot = (0, 1)) -> None:
         self.place("ground", at, np.array([[direction[0], -direction[1]], [direction[1], direction[0]]]))
 
@@ -83,9 +106,12 @@ class Drawing:
 
     def hop(self, start: Spot, end: Spot) -> None:
         """A wire that arches over whatever passes its middle."""
-        middle, radius = np.add(start, end) / 2, self.chance.uniform(0.12, 0.24)
-        step = np.subtract(end, start)
-        arch = arc(0, 0, radius, radius * self.chance.uniform(0.9, 1.3), 180, 360)
+        middle, step = np.add(start, end) / 2, np.subtract(end, start)
+        radius = min(self.hop_radius, np.hypot(*step) / 2)
+        arch = arc(0, 0, radius, radius * self.chance.uniform(0.85, 1.35), 180, 360)
+        if self._style > 0.9:
+            arch = radius * line(-1, 0, -0.4, -1, 0.4, -1, 1, 0)
+        arch = arch * (1, self.chance.choice((1, 1, -1)))
         arch = arch @ rotation(np.degrees(np.arctan2(step[1], step[0]))).T + middle
         self.wires.append(np.vstack([start, arch, end]))
         self.marks.append(("hop", Shape({}, beside=[arch])))
@@ -102,13 +128,14 @@ class Drawing:
             shape.add(line(0, 0, 0.2, 0), line(0, -0.13, 0.22, 0, 0, 0.13), filled=self._style > 0.5)
             shape.add(*[line(0, -0.13, 0, 0.13)] * (self._style < 0.2))
         elif form == "flag":
-            shape.add(line(0, 0, 0.12, -0.12, 0.45, -0.12, 0.45, 0.12, 0.12, 0.12, 0, 0))
+            tag = line(0, 0, 0.12, -0.12, 0.45, -0.12, 0.45, 0.12, 0.12, 0.12, 0, 0)
+            shape.add(tag if self._style < 0.5 else (0.45, 0) - tag, filled=0.4 < self._style < 0.6)
         linear = np.array([[direction[0], -direction[1]], [direction[1], direction[0]]], float)
         self.marks.append(("terminal", shape.mapped(linear, np.array(at, float))))
         if name:
             tip = at + np.multiply(direction, 0.3 if form == "flag" else 0.1)
             side = "RL"[int(direction[0] < 0)] if direction[0] else "DU"[int(direction[1] < 0)]
-            reach, framed = 0.15 * (form != "bare"), form == "bare" and self._style > 0.6
+            reach, framed = 0.15 * (form != "bare"), form == "bare" and self._style > 0.75
             self.captions.append(
                 Caption([name], np.concatenate([tip - reach, tip + reach]), side + "URLD", framed=framed)
             )

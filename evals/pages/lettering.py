@@ -16,7 +16,7 @@ from PIL import Image, ImageDraw, ImageFont
 from ...tools.parser.arrays import Array
 from ...tools.parser.ink import resized
 from . import handwriting
-from .strokes import draw
+from .strokes import draw, line, rubbery
 
 CAP_HEIGHT = 28
 
@@ -35,6 +35,8 @@ class Fonts:
     printed: list[Path] = field(default_factory=list)
     handwritten: list[Path] = field(default_factory=list)
     cut_outs: dict[str, list[Glyph]] = field(default_factory=dict)
+    digits: dict[str, list[Glyph]] = field(default_factory=dict)
+    """Written by many more people than the cut-outs were."""
 
     @classmethod
     def in_folder(cls, folder: Path) -> "Fonts":
@@ -80,22 +82,31 @@ class Writer:
         self.chance, self.by_hand, self.fonts = chance, by_hand, fonts
         paths = fonts.handwritten if by_hand else fonts.printed
         self.font = chance.choice(paths) if paths else None
-        self.source = chance.choice(("font", "pen", "cut-outs")) if by_hand else "font"
-        self.pen_width = chance.choice((1, 2, 2, 3))
-        self.gap = chance.uniform(0, 7) if by_hand else chance.uniform(1.5, 5)
-        self.slant = chance.gauss(0.08, 0.16) if by_hand else 0
-        self.stretch = chance.uniform(0.55, 1.3) if by_hand else chance.uniform(0.85, 1.1)
-        self.subscript_size, self.subscript_drop = chance.uniform(0.55, 0.8), chance.uniform(1, 9)
+        self.source = chance.choice(("font", "font", "pen", "pen", "cut-outs")) if by_hand else "font"
+        self.borrowed = fonts.digits if by_hand and chance.random() < 0.5 else {}
+        self.subscript_font = chance.choice(paths) if paths and not by_hand and chance.random() < 0.3 else self.font
+        self.pen_width = chance.choice((1, 2, 2))
+        self.boldness = chance.choice((1, 1, 1, 2, 2, 3)) if by_hand else 1
+        self.joins_up = by_hand and chance.random() < 0.12
+        self.gap = chance.uniform(-1.5, 8) if by_hand else chance.uniform(0.8, 5)
+        self.slant = chance.gauss(0.08, 0.17) if by_hand else 0
+        self.stretch = chance.uniform(0.55, 1.45) if by_hand else chance.uniform(0.85, 1.1)
+        self.subscript_size, self.subscript_drop = (
+            chance.uniform(0.55, 0.8 + 0.1 * by_hand),
+            chance.uniform(1, 9 + 7 * by_hand),
+        )
 
-    def _glyph(self, character: str) -> Glyph | None:
+    def _glyph(self, character: str, font: Path | None) -> Glyph | None:
         chance = self.chance
+        if character in self.borrowed:
+            return chance.choice(self.borrowed[character])
         special = self.by_hand and character in "Ωµ"
         if character in self.fonts.cut_outs and (self.source == "cut-outs" or (special and chance.random() < 0.5)):
             return chance.choice(self.fonts.cut_outs[character])
         pen_knows = character in handwriting.CHARACTERS
         if not (pen_knows and (self.source != "font" or special)):
             others = [] if self.by_hand else chance.sample(self.fonts.printed, min(8, len(self.fonts.printed)))
-            for path in (self.font, *others, None):
+            for path in (font, *others, None):
                 if glyph := _font_glyph(path, character):
                     return glyph
         return _pen_glyph(character, chance, self.pen_width, 0.45 * self.by_hand) if pen_knows else None
@@ -104,22 +115,32 @@ class Writer:
         """Tightly cropped ink, with capitals about CAP_HEIGHT pixels high."""
         chance, baseline = self.chance, 56
         canvas = np.zeros((96, 100 + 80 * len(label)), np.uint8)
-        x, lowered = 40.0, False
+        x, lowered, pen = 40.0, False, None
         for character in label:
             lowered = character == "_" or (lowered and character.isalnum())
-            glyph = None if character in " _'" else self._glyph(character)
+            glyph = (
+                None if character in " _'" else self._glyph(character, self.subscript_font if lowered else self.font)
+            )
             if glyph is None:
                 x += {" ": chance.uniform(11, 20), "'": chance.uniform(4, 11 + 10 * self.by_hand)}.get(character, 0)
                 continue
             size = self.subscript_size if lowered else 1
             drop = self.subscript_drop if lowered else 0
             if self.by_hand:
-                size, drop = size * chance.uniform(0.85, 1.15), drop + chance.gauss(0, 1.4)
+                size, drop = size * chance.uniform(0.82, 1.18), drop + chance.gauss(0, 1.6)
+                size *= chance.uniform(0.65, 1.1) if character in "Ωk" else 1
             ink = resized(glyph.ink, size)
             top = max(0, round(baseline + drop - glyph.rise * size))
             spot = canvas[top : top + ink.shape[0], int(x) : int(x) + ink.shape[1]]
             np.maximum(spot, ink[: spot.shape[0], : spot.shape[1]], out=spot)
+            if self.joins_up and pen and character.isalnum() and chance.random() < 0.5:
+                draw(canvas, line(*pen, int(x), top + ink[:, :3].max(axis=1).argmax()), 1, chance.uniform(120, 255))
+            pen = (int(x) + ink.shape[1], top + ink[:, -3:].max(axis=1).argmax()) if character.isalnum() else None
             x += ink.shape[1] + self.gap * size + chance.gauss(0, 1.5 if self.by_hand else 0.4)
-        tilt = chance.gauss(0, 0.07) if self.by_hand else 0
+        tilt = chance.gauss(0, 0.09) if self.by_hand else 0
         shear = np.array([[self.stretch, -self.slant, 40], [tilt, 1, 20 - tilt * x / 2]])
-        return trimmed(cv2.warpAffine(canvas, shear, (int(x * self.stretch) + 100, 136)), 0).ink
+        ink = trimmed(cv2.warpAffine(canvas, shear, (int(x * self.stretch) + 100, 136)), 0).ink
+        if self.by_hand:
+            ink = cv2.dilate(np.pad(ink, 6), np.ones((self.boldness,) * 2, np.uint8))
+            ink = trimmed(rubbery(ink, chance, chance.uniform(0.3, 1.5), 14), 0).ink
+        return ink

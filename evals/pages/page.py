@@ -40,5 +40,9 @@ class Page:
     maybe_texts: list[Box] = field(default_factory=list)
     stock_texts: list[Text] = field(default_factory=list)
     marks: dict[str, list[Box]] = field(default_factory=dict)
+    arrows: list[tuple[Point, Point]] = field(default_factory=list)
+    """Each marked current's arrow head, and the way that it points."""
+    nets: list[list[tuple[int, str]]] = field(default_factory=list)
+    """Of a generated page: each net's (symbol number, pin) pairs."""
     labelled: set[str] = field(default_factory=set)
     """The marks of which every one on the page is labelled."""

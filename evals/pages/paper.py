@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from ...tools.parser.arrays import Array
+from ...tools.parser.ink import resized
 from .strokes import draw, line, rotation
 
 _PENS = (
@@ -26,14 +27,18 @@ def _clouds(chance: Random, shape: tuple[int, ...], cells: int) -> Array:
     return cv2.resize(coarse, (shape[1], shape[0]), interpolation=cv2.INTER_CUBIC)
 
 
-def _ruling(chance: Random, shape: tuple[int, ...], pitch: float, form: str, tilt: float) -> Array:
+def ruling(chance: Random, shape: tuple[int, ...], pitch: float, form: str, tilt: float, bow: float = 0) -> Array:
+    """`lines`, `squares` or `dots`. A sheet that does not lie flat bows them."""
     layer, reach = np.zeros(shape[:2], np.uint8), max(shape)
     if form == "dots":
         layer[:: max(4, round(pitch)), :: max(4, round(pitch))] = 255
         return cv2.dilate(layer, np.ones((chance.randint(1, 2),) * 2, np.uint8))
+    along, width = np.linspace(-reach, reach, 9 if bow else 2), chance.choice((1, 1, 1, 2)) if bow else 1
     for turn in (tilt, tilt + 90) if form == "squares" else (tilt,):
         for y in np.arange(-reach, reach, pitch):
-            draw(layer, line(-reach, y, reach, y) @ rotation(turn) + reach / 2, 1)
+            draw(layer, np.column_stack([along, y + bow * along**2 / reach]) @ rotation(turn) + reach / 2, width)
+    if bow and form == "lines" and chance.random() < 0.5:  # the margin
+        draw(layer, line(0, -reach, 0, reach) @ rotation(tilt) + (chance.uniform(0, reach), reach / 2), width)
     return layer
 
 
@@ -48,17 +53,25 @@ def _as_jpeg(picture: Array, quality: int) -> Array:
     return np.asarray(cv2.imdecode(coded, cv2.IMREAD_COLOR))
 
 
-def on_screen(layers: list[Array], unit: float, chance: Random) -> Array:
-    """RGB from the layers of wires, symbols and text."""
+def on_screen(layers: list[Array], shade: Array, unit: float, chance: Random) -> Array:
+    """RGB from the layers of wires, symbols and text, over the shaded panels."""
     shape, dark, coloured = layers[0].shape, chance.random() < 0.08, chance.random() < 0.4
     picture = np.full((*shape, 3), chance.choice((255, 255, 255, 245, 225, 192)), np.uint8)
     if chance.random() < 0.25:
         form = chance.choice(("dots", "squares"))
-        grid = _ruling(chance, shape, unit * chance.uniform(0.2, 0.6), form, 0)
+        grid = ruling(chance, shape, unit * chance.uniform(0.2, 0.6), form, 0)
         picture = _painted(picture, (0, 0, 0), grid / 255 * chance.uniform(0.05, 0.6 if form == "dots" else 0.2))
+    if shade.any():
+        picture = _painted(picture, chance.choice(_SCREEN_INKS), shade * (chance.uniform(0.06, 0.25) / 255))
     for layer in layers:
-        strength = chance.uniform(0.6, 1.3) if coloured else 1.2
+        strength = chance.uniform(0.5, 1.3) if coloured or chance.random() < 0.15 else 1.2
         picture = _painted(picture, chance.choice(_SCREEN_INKS) if coloured else (0, 0, 0), layer * (strength / 255))
+    roll = chance.random()
+    if roll < 0.15 and unit > 28:  # enlarged from a smaller picture
+        picture = cv2.resize(resized(picture, chance.uniform(0.55, 0.8)), shape[::-1], interpolation=cv2.INTER_CUBIC)
+    elif roll > 0.93 and not coloured:  # scanned in black and white
+        rough = picture[..., 0] * (0.85 + 0.3 * _clouds(chance, shape, max(shape) // 2))
+        picture[:] = 255 * (rough > 0.72 * np.median(picture))[..., None]
     picture = 255 - picture if dark else picture
     return _as_jpeg(picture, chance.randint(35, 95)) if chance.random() < 0.5 else picture
 
@@ -71,9 +84,9 @@ def on_paper(layers: list[Array], unit: float, chance: Random) -> Array:
     if chance.random() < 0.45:
         form = chance.choice(("lines", "lines", "squares", "squares", "dots"))
         tilt = chance.gauss(0, 2.5) + chance.choice((0, 0, 0, 90))
-        ruling = _ruling(chance, shape, unit * chance.uniform(0.3, 1.1), form, tilt)
-        strength = chance.uniform(0.1, 0.6) * (1 - min(pen) / 220)
-        picture = _painted(picture, chance.choice(((70, 100, 170), (90, 90, 100))), ruling * (strength / 255))
+        lines = ruling(chance, shape, unit * chance.uniform(0.25, 1.2), form, tilt, chance.gauss(0, 0.02))
+        strength = chance.uniform(0.12, 0.7) * (1 - min(pen) / 220)
+        picture = _painted(picture, chance.choice(((70, 100, 170), (90, 90, 100))), lines * (strength / 255))
     if chance.random() < 0.15:  # the other side of the sheet shows through
         picture = _painted(picture, pen, cv2.GaussianBlur(ink[::-1, ::-1], (0, 0), 1.5) * (0.14 / 255))
     pressure = 1.1 - chance.uniform(0, 0.45) * _clouds(chance, shape, 14)
@@ -85,6 +98,14 @@ def on_paper(layers: list[Array], unit: float, chance: Random) -> Array:
         draw(table, edge[:, :: chance.choice((1, -1))], 1, fill=True)
         table = table[:: chance.choice((1, -1)), :: chance.choice((1, -1))] * (0.5 + _clouds(chance, shape, 60))
         picture = _painted(picture, (chance.randint(20, 150),) * 3, table / 255)
+    if chance.random() < 0.35:  # specks, smudges, creases and punched holes
+        dirt = np.zeros(shape, np.uint8)
+        for _ in range(chance.randint(1, 8)):
+            at = np.array([chance.uniform(0, shape[1]), chance.uniform(0, shape[0])])
+            streak = at + np.outer((0, 1), [chance.gauss(0, chance.choice((1, 1, unit))) for _ in "xy"])
+            width = chance.choice((1, 2, 3, unit / 4, unit / 2))
+            draw(dirt, streak, width, chance.uniform(20, 200 if np.ptp(streak, axis=0).max() + width < 6 else 70))
+        picture = _painted(picture, (30, 25, 20), cv2.GaussianBlur(dirt, (0, 0), chance.uniform(0.5, 3)) / 255)
     light = chance.uniform(0, 0.5) * _clouds(chance, shape, 3)
     if chance.random() < 0.35:
         shadow = (_clouds(chance, shape, 4) - 0.55) * chance.uniform(3, 25)

@@ -52,6 +52,15 @@ def wobbled(points: Array, chance: Random, amount: float, wavelength: float) -> 
     return points + amount * (sway[:, :2] + sway[:, 2:]) / 2
 
 
+def rubbery(ink: Array, chance: Random, amount: float, wavelength: float) -> Array:
+    """Push a picture about smoothly, by about `amount` pixels."""
+    height, width = ink.shape[:2]
+    cells = int(height / wavelength) + 2, int(width / wavelength) + 2, 2
+    coarse = np.random.default_rng(chance.getrandbits(32)).standard_normal(cells, np.float32) * amount
+    sway = cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)
+    return cv2.remap(ink, sway, None, cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP)  # pyright: ignore
+
+
 def draw(canvas: Array, points: Array, width: float, shade: float = 255, fill: bool = False) -> None:
     fixed = [np.round((points - 0.5) * 2**_SUBPIXEL_BITS).astype(np.int32)]
     if fill:

@@ -11,6 +11,7 @@ from .strokes import arc, line, rectangle, rounded
 
 Form = Callable[[str, Random, bool], Shape]
 """Draws a kind from a source of choices; the flag says whether a hand draws it."""
+_LETTERS = {"ammeter": "A A A A A mA G A_1", "voltmeter": "V V V V V V_1 mV", "motor": "M"}
 
 
 def _ends(half: float, first: str = "a", second: str = "b", inner: float | None = None) -> Shape:
@@ -19,10 +20,13 @@ def _ends(half: float, first: str = "a", second: str = "b", inner: float | None 
 
 
 def resistor(kind: str, chance: Random, by_hand: bool) -> Shape:
-    half, height = chance.uniform(0.4, 0.65), chance.uniform(0.11, 0.24)
+    half, height = chance.uniform(0.36, 0.7), chance.uniform(0.11, 0.26)
     shape = _ends(half)
-    if kind == "varistor" or chance.random() < 0.36:
+    if kind == "varistor" or chance.random() < 0.42:
         shape.add(rectangle(-half, -height, half, height))
+    elif chance.random() < 0.04:
+        steps = np.repeat(np.linspace(-half, half, chance.choice((4, 6))), 2)
+        shape.add(np.column_stack([steps, np.resize((0, -1.6 * height, -1.6 * height, 0), len(steps))]))
     else:
         height *= chance.choice((1, 1, 1, 1.7)) if by_hand else 1  # some hands scribble short and wide
         peaks = chance.choice((4, 5, 6, 6, 6, 7, 8, 9, 10) if by_hand else (5, 6, 6, 6, 7, 8))
@@ -32,7 +36,11 @@ def resistor(kind: str, chance: Random, by_hand: bool) -> Shape:
         shape.add(rounded(zigzag, 1) if by_hand and chance.random() < 0.25 else zigzag)
     filled = chance.random() < 0.6
     if kind == "variable_resistor":
-        shape.arrow((-0.35, 0.4), (0.4, -0.45), 0.2, filled)
+        x, y = chance.uniform(0.2, 0.55), chance.uniform(0.35, 0.55)
+        if chance.random() < 0.85:
+            shape.arrow((-x, y), (x, -y), chance.uniform(0.14, 0.26), filled)
+        else:  # a preset
+            shape.add(line(-x, y, x, -y), line(x - 0.1, -y - 0.1, x + 0.1, 0.1 - y))
     elif kind == "varistor":
         shape.add(line(-0.55, 0.35, -0.3, 0.35, 0.35, -0.35))
     elif kind == "photoresistor":
@@ -41,8 +49,8 @@ def resistor(kind: str, chance: Random, by_hand: bool) -> Shape:
         for x in (-0.1, 0.2):
             shape.arrow((x - 0.3, -0.85), (x, -0.45), 0.15, filled)
     elif kind == "potentiometer":
-        reach = height + chance.uniform(0.22, 0.45)
-        shape.arrow((0, -reach), (0, -height), chance.uniform(0.14, 0.22), filled).pins["wiper"] = (0, -reach)
+        reach, tip = height + chance.uniform(0.2, 0.45), height * chance.uniform(0.6, 1.2)
+        shape.arrow((0, -reach), (0, -tip), chance.uniform(0.1, 0.24), filled).pins["wiper"] = (0, -reach)
     return shape
 
 
@@ -68,7 +76,7 @@ def capacitor(kind: str, chance: Random, by_hand: bool) -> Shape:
 
 
 def coil(chance: Random, half: float) -> Array:
-    turns, height = chance.choice((3, 3, 4, 4, 4, 5, 6)), chance.uniform(0.14, 0.3)
+    turns, height = chance.choice((3, 3, 4, 4, 4, 5, 6, 8)), chance.uniform(0.14, 0.3)
     if chance.random() < 0.5:
         step = half / turns
         return np.vstack([arc(-half + (2 * i + 1) * step, 0, step, height, 180, 360) for i in range(turns)])
@@ -87,11 +95,17 @@ def inductor(kind: str, chance: Random, by_hand: bool) -> Shape:
 
 
 def battery(kind: str, chance: Random, by_hand: bool) -> Shape:
-    plates, step = 2 * chance.choice((1, 1, 2, 2, 3)), chance.uniform(0.12, 0.22)
-    inner, long = step * (plates - 1) / 2, chance.uniform(0.32, 0.52)
-    short, thick = long * chance.uniform(0.35, 0.6), chance.random() < 0.3
+    plates, step = 2 * chance.choice((1, 1, 1, 2, 2, 2, 3, 4)), chance.uniform(0.11, 0.26)
+    places, long = np.arange(plates) * min(step, 1.3 / plates), chance.uniform(0.28, 0.55)
+    short, thick = long * chance.uniform(0.3, 0.62), chance.random() < 0.3
+    apart = chance.uniform(0.15, 0.4) * (plates > 2 and chance.random() < 0.3)  # cells joined by a line or dashes
+    places += np.arange(plates) // 2 * apart * 4 / plates
+    inner = places[-1] / 2
     shape = _ends(inner + 0.14, "p", "n", inner)
-    for plate, x in enumerate(np.linspace(-inner, inner, plates)):
+    for start, end in (places[1:-1] - inner).reshape(-1, 2) if apart else ():
+        cuts = np.linspace(start, end, chance.choice((2, 6)))
+        shape.add(*(line(a, 0, b, 0) for a, b in cuts.reshape(-1, 2)))
+    for plate, x in enumerate(places - inner):
         if plate % 2 and thick:
             shape.add(rectangle(x - 0.02, -short, x + 0.03, short), filled=True)
         else:
@@ -136,9 +150,11 @@ def source(kind: str, chance: Random, by_hand: bool) -> Shape:
             shape.arrow((0.02, 0), (-0.36, 0), 0.16, not by_hand)
         elif marked:
             shape.add(*plus(-0.7 * radius, 0, 0.06), minus(0.7 * radius, 0, 0.06, upright))
-    elif plain and roll < 0.2:
-        if is_current or roll < 0.11:
+    elif plain and roll < 0.22:
+        if is_current or roll < 0.13:
             shape.add(minus(0, 0, radius, is_current))
+        elif roll < 0.17:
+            shape.add(*(minus(x, 0, 0.45 * radius, True) for x in (-0.07, 0.07)))
         if is_current:
             shape.beside += Shape({}).arrow((-radius, 0), (-radius - 0.22, 0), 0.18, False).strokes
         else:
@@ -154,7 +170,7 @@ def source(kind: str, chance: Random, by_hand: bool) -> Shape:
 
 
 def diode(kind: str, chance: Random, by_hand: bool) -> Shape:
-    half, height = chance.uniform(0.2, 0.33), chance.uniform(0.22, 0.36)
+    half, height = chance.uniform(0.18, 0.4), chance.uniform(0.2, 0.4)
     shape = _ends(half + 0.1, "anode", "cathode", half)
     filled, roll = chance.random() < (0.2 if by_hand else 0.55), chance.random()
     shape.add(line(-half, -height, half, 0, -half, height, -half, -height), filled=filled)
@@ -162,19 +178,26 @@ def diode(kind: str, chance: Random, by_hand: bool) -> Shape:
     if roll < 0.2:
         shape.add(minus(0, 0, half))
     if kind == "zener":
-        wing = chance.choice((0, 0.08))
+        wing = chance.choice((0, 0.08, 0.12))
         shape.add(line(half, -height, half - 0.14, -height - wing))
         shape.add(*[line(half, height, half + 0.14, height + wing)] * (chance.random() < 0.8))
     elif kind == "led":
-        lean = chance.choice((0.25, 0.25, -0.2))
-        for x in (-0.12, 0.14):
-            shape.arrow((x, -height - 0.06), (x + lean, -height - 0.38), 0.13, filled)
+        ray = np.array([chance.choice((0.25, 0.25, 0.32, -0.2, 0)), -chance.uniform(0.2, 0.4)])
+        root = np.array([chance.uniform(-0.2, 0.3), -height - chance.uniform(-0.02, 0.18)])
+        kink, size = chance.choice((0, 0, 0, 0.07)), chance.uniform(0.08, 0.16)
+        light = Shape({})
+        for start in (root, root + (chance.uniform(0.18, 0.28), 0.1 * ray[0])):
+            bend = start + ray / 2
+            light.add(np.array([start, bend + (kink, 0), bend - (kink, 0)]))
+            light.arrow(tuple(bend - (kink, 0)), tuple(start + ray), size, filled)
+        # A detector's box often leaves the rays out.
+        (shape.beside if chance.random() < 0.25 else shape.strokes).extend(light.strokes + light.fills)
     elif kind == "thyristor":
         shape.add(line(half, 0, half + 0.18, 0.3, half + 0.18, 0.55)).pins["gate"] = (half + 0.18, 0.55)
     elif roll > 0.9:
         for side in (-1, 1):
             shape.add(side * line(0, height, 0.1, height, 0.1, height - 0.08) + (half, 0))
-    if kind != "thyristor" and chance.random() < 0.08:
+    if kind != "thyristor" and chance.random() < (0.2 if kind == "led" else 0.06):
         shape.add(arc(0, 0, half + 0.2, half + 0.2))
     return shape
 
@@ -190,7 +213,7 @@ def diac(kind: str, chance: Random, by_hand: bool) -> Shape:
 
 
 def switch(kind: str, chance: Random, by_hand: bool) -> Shape:
-    half, roll, dot = chance.uniform(0.3, 0.5), chance.random(), chance.choice((0, 0.05, 0.07))
+    half, roll, dot = chance.uniform(0.3, 0.5), chance.random(), chance.choice((0, 0.04, 0.06, 0.08))
     shape, contacts = _ends(half + dot), [(-half, 0.0), (half, 0.0)]
     if kind == "spdt_switch":
         contacts = [(-half, 0), (half, -0.3), (half, 0.3)]
@@ -199,28 +222,52 @@ def switch(kind: str, chance: Random, by_hand: bool) -> Shape:
         dot = dot or 0.04
     elif roll < 0.15:
         shape.add(minus(0, -0.2, half), line(0, -0.2, 0, -0.45), minus(0, -0.45, 0.12))
+    elif roll < 0.21:  # a plug key
+        brackets = arc(0, 0, 0.2, 0.25, 120, 240), arc(0, 0, 0.2, 0.25, -60, 60)
+        return _ends(0.32, inner=0.2).add(*brackets).add(*[arc(0, 0, 0.04, 0.04)] * chance.randrange(2), filled=True)
+    elif roll < 0.36 and dot:
+        shape.add(line(-half, 0, half * chance.uniform(1, 1.2), -dot * chance.uniform(0, 1.1)))
     else:
-        lift = 0.1 if roll < 0.3 and dot else chance.uniform(0.22, 0.5)
-        shape.add(line(-half, 0, half * chance.uniform(0.7, 1.1), -lift))
+        shape.add(line(-half, 0, half * chance.uniform(0.6, 1.1), -chance.uniform(0.2, 0.55)))
         if chance.random() < 0.25:
             shape.arrow((-0.15, -0.45), (0.1, 0.25), 0.14, True)
     circles = [arc(x, y, dot, dot) for x, y in contacts if dot]
     return shape.add(*circles, filled=chance.random() < 0.4).add(minus(half + dot, contacts[1][1], 0.02))
 
 
+def lamp(kind: str, chance: Random, by_hand: bool) -> Shape:
+    radius, roll = chance.uniform(0.32, 0.52), chance.random()
+    shape, corner = _ends(radius), radius * chance.choice((0.7, 0.7, 0.55))
+    if roll < 0.55:
+        shape.add(arc(0, 0, radius, radius))
+        return shape.add(line(-corner, -corner, corner, corner), line(-corner, corner, corner, -corner))
+    lift = radius * chance.choice((0, 0, 0.55))  # a bulb that stands on its wire
+    loop = rounded(line(-0.2, 0, 0.15, -0.15, 0.1, -0.4, -0.1, -0.4, -0.15, -0.15, 0.2, 0)) * (radius + lift) * 1.7
+    filament = chance.choice((loop, coil(chance, 0.22) - (0, lift), arc(0, 0, 0.2, 0.25 + lift, 180, 360)))
+    shape.add(
+        arc(0, -lift, radius, radius),
+        np.vstack([(-radius, 0), (filament[0, 0], 0), filament, (filament[-1, 0], 0), (radius, 0)]),
+    )
+    for x, y in arc(0, 0, 1, 1, 215, 325)[::2] if roll > 0.85 else ():
+        shape.add(line(x, y, 1.35 * x, 1.35 * y) * (radius + 0.06) - (0, lift))
+    return shape
+
+
 def round_part(kind: str, chance: Random, by_hand: bool) -> Shape:
-    radius = chance.uniform(0.36, 0.52)
-    shape = _ends(radius, *(("p", "n") if kind.endswith("meter") else ("a", "b"))).add(arc(0, 0, radius, radius))
-    corner = radius * 0.7
+    radius, roll = chance.uniform(0.34, 0.58), chance.random()
+    shape = _ends(radius, *(("p", "n") if kind.endswith("meter") else ("a", "b")))
+    start = chance.uniform(0, 360)
+    shape.add(arc(0, 0, radius, radius, start, start + 360 + by_hand * chance.uniform(-10, 35)))
     if kind == "microphone":
         return shape.add(minus(0, -radius, radius))
-    if kind != "lamp":
-        shape.letters.append((kind[0].upper(), (0, 0), radius))
-    elif chance.random() < 0.65:
-        shape.add(line(-corner, -corner, corner, corner), line(-corner, corner, corner, -corner))
-    else:
-        filament = coil(chance, 0.22) if chance.random() < 0.5 else arc(0, 0, 0.22, 0.25, 180, 360)
-        shape.add(np.vstack([(-radius, 0), filament, (radius, 0)]))
+    letters = chance.choice(_LETTERS[kind].split())
+    shape.letters.append((letters, (0, 0), radius * chance.uniform(0.75, 1.2) / len(letters) ** 0.4))
+    if kind == "motor" and roll < 0.3:
+        shape.add(
+            *(side * line(radius, -0.12, radius + 0.12, -0.12, radius + 0.12, 0.12, radius, 0.12) for side in (1, -1))
+        )
+    elif kind != "motor" and roll < 0.3:
+        shape.beside += [*plus(-radius - 0.15, -0.3, 0.08), minus(radius + 0.15, -0.3, 0.08)]
     return shape
 
 
@@ -249,6 +296,6 @@ _KINDS: dict[Form, str] = {
     diode: "diode zener led thyristor",
     diac: "diac triac",
     switch: "switch spdt_switch",
-    round_part: "ammeter voltmeter motor lamp microphone",
-} | {form: form.__name__ for form in (inductor, battery, fuse, crystal, speaker)}
+    round_part: "ammeter voltmeter motor microphone",
+} | {form: form.__name__ for form in (inductor, battery, fuse, lamp, crystal, speaker)}
 FORMS = {kind: form for form, kinds in _KINDS.items() for kind in kinds.split()}
