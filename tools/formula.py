@@ -137,3 +137,10 @@ def formula(circuit: Circuit, probe: Probe, all_letters: bool = False) -> Formul
     net, reference = circuit.net(probe.net), circuit.net(probe.reference)
     name = ("" if net[0] in "vV" else "V") + net + reference * (reference != GROUND)
     return Formula(name, equations.solve(equations.across(net, reference)))
+
+
+def transfer(circuit: Circuit, probe: Probe, all_letters: bool = False) -> Formula:
+    """The output over the input. The circuit is linear, so that is the output's slope in the input."""
+    circuit, source = with_input(circuit)
+    found = formula(circuit.with_part(source.changed(value=None, text=None, label=None)), probe, all_letters)
+    return Formula(f"{found.name}/{source.name}", sympy.factor(found.expression.diff(sympy.Symbol(source.name))))

@@ -120,12 +120,19 @@ class Part(Frozen):
         return [self.pins[pin] for pin in self.pin_order]
 
 
+class Pin(NamedTuple):
+    part: str
+    name: str
+
+
 class Doubt(Frozen):
     message: str
     parts: tuple[str, ...] = ()
     about: Topic = "wiring"
     chance: float | None = None
     """That the other reading is the right one, where the parser can estimate it."""
+    sides: tuple[tuple[Pin, ...], ...] = ()
+    """For two wires that may or may not join, the pins on each."""
 
 
 class Marked(Frozen):
@@ -136,11 +143,6 @@ class Marked(Frozen):
     """A current flows into this part at this pin."""
     across: tuple[str, str] | None = None
     """A voltage is the first net's less the second's."""
-
-
-class Pin(NamedTuple):
-    part: str
-    name: str
 
 
 class Circuit(Frozen):
@@ -238,6 +240,18 @@ class Circuit(Frozen):
         if (found := known.get(plain(name.removeprefix("/")))) is None:
             raise NotInCircuit(f"This circuit has no net named {name}.")
         return found
+
+    def net_of(self, pin: Pin) -> str | None:
+        return self.by_name[pin.part].pins.get(pin.name) if pin.part in self.by_name else None
+
+    def renamed(self, old: str, new: str) -> "Circuit":
+        if any(old in (*part.followed, *part.couplings) for part in self.parts):
+            raise InvalidEdit(f"{old} cannot be renamed, because another part refers to it.")
+        return self.changed(
+            parts=[part.changed(name=new, label=new) if part.name == old else part for part in self.parts],
+            doubts=[d.changed(parts=[new if name == old else name for name in d.parts]) for d in self.doubts],
+            marks=[m.changed(into=(new, m.into[1])) if m.into and m.into[0] == old else m for m in self.marks],
+        )
 
     def unwound(self) -> "Circuit":
         """With each transformer that has `coils` replaced by them."""

@@ -1,11 +1,12 @@
 """How written names compare, and which of them name supplies."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from itertools import count
 
 from .values import normalised
 
+MOST_LISTED = 30
 _GROUND = re.compile(r"0|gnd|ground")
 _SUPPLY = re.compile(r"[+-]?v(dd|ss|cc|ee|bat)\w*|[+-]v\w?|[+-]?\d[\d.]*v\d*")
 
@@ -37,3 +38,9 @@ def listed(names: Iterable[str], last: str = "and") -> str:
     """R1, R2 and C1"""
     *most, final = list(names) or ["nothing"]
     return f"{', '.join(most)} {last} {final}" if most else final
+
+
+def some(names: Sequence[str]) -> str:
+    """Like `listed`, but cut short."""
+    rest = len(names) - MOST_LISTED
+    return listed([*names[:MOST_LISTED], *[f"{rest} more"] * (rest > 0)])
