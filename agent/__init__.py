@@ -1,4 +1,5 @@
 from .answer import Answer
 from .conversation import Conversation
+from .llm_planner import Endpoint
 
-__all__ = ["Answer", "Conversation"]
+__all__ = ["Answer", "Conversation", "Endpoint"]

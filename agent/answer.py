@@ -22,6 +22,16 @@ class Step(BaseModel):
     outcome: str
 
 
+class Plot(BaseModel):
+    """One curve. The labels include the units."""
+
+    x_label: str
+    y_label: str
+    x: list[float]
+    y: list[float]
+    logarithmic_x: bool = False
+
+
 class Answer(BaseModel):
     status: Status
     value: Value = None
@@ -35,4 +45,5 @@ class Answer(BaseModel):
     parts: list[str] = []
     """With `nets`, what to highlight."""
     nets: list[str] = []
+    plots: list[Plot] = []
     steps: list[Step] = []

@@ -1,133 +1,136 @@
-"""The agent: read new uploads, plan tool calls, run them, word the answer."""
+"""The agent: read new uploads, let a planner call tools, word the answer, and wait where a value is missing."""
 
-import re
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
+from langgraph.channels import UntrackedValue
 from langgraph.graph import END, START, StateGraph
-from langgraph.graph.state import CompiledStateGraph
+from langgraph.runtime import Runtime
+from langgraph.types import interrupt
 
-from ..tools.errors import CannotSimulate, InvalidEdit, MissingValue, UnreadableInput
+from ..tools.errors import UnreadableInput
 from ..tools.loading import OnlyModels, is_picture, load
-from . import simulation_tools, structure_tools
-from .answer import Answer, Status, Step
-from .mentions import Token, Unclear
-from .planner import OutOfScope, plan
-from .targets import Target
-from .toolbox import Call, Finding, Upload, tools_in
+from .answer import Answer, Step
+from .builtin_planner import answer_message
+from .llm_planner import Endpoint, EndpointFailed, consult
+from .memory import Held, Memory, Shelf, Upload
+from .toolbox import Call
 from .wording import word_answer
+from .work import Work
 
 MAX_QUESTION_CHARACTERS = 2000
-_SOUNDS_LIKE_AN_EDIT = re.compile(r"(?i)\b(change|set|make|double|halve|replace|remove|add|undo|reset|if)\b")
-_TOOLS = tools_in(structure_tools, simulation_tools)
+_TURNS_RECALLED = 6
 
 
-@dataclass
-class Memory:
-    """What lasts from turn to turn."""
+@dataclass(frozen=True)
+class Setting:
+    """What a conversation has that is not in its checkpoints."""
 
-    uploads: list[Upload] = field(default_factory=list)
-    last_question: list[Token] = field(default_factory=list)
-    waiting: list[Call] = field(default_factory=list)
-    """Calls to take up again once the `wanted` values are given."""
-    wanted: list[Target] = field(default_factory=list)
+    shelf: Shelf
+    endpoint: Endpoint | None
+    on_text: Callable[[str], None]
 
 
-@dataclass
-class Turn:
-    memory: Memory
-    message: str = ""
-    files: list[Path] = field(default_factory=list)
-    calls: list[Call] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
-    steps: list[Step] = field(default_factory=list)
-    stop: tuple[Status, str] | None = None
-    answer: Answer | None = None
+class Turn(TypedDict, total=False):
+    message: str
+    files: list[str]
+    memory: str
+    """As JSON."""
+    work: Annotated[Work, UntrackedValue]
+    answer: Annotated[Answer, UntrackedValue]
 
 
-def _with_file(uploads: list[Upload], file: Path) -> list[Upload]:
+def _with_file(shelf: Shelf, held: tuple[Held, ...], file: Path) -> tuple[Held, ...]:
     try:
-        return [*uploads[-1:], Upload(load(file), file if is_picture(file) else None)]
+        return *held[-1:], shelf.put(Upload(load(file), file if is_picture(file) else None))
     except OnlyModels as found:
-        if not uploads:
+        if not held:
             raise
-        return [*uploads[:-1], replace(uploads[-1], circuit=found.models.applied_to(uploads[-1].circuit))]
+        upload = shelf.as_read[held[-1].place]
+        modelled = shelf.put(replace(upload, circuit=found.models.applied_to(upload.circuit)))
+        return *held[:-1], held[-1].changed(place=modelled.place)
 
 
-def _read(turn: Turn) -> dict[str, Any]:
-    uploads, steps = turn.memory.uploads, []
-    for file in turn.files:
+def _read(state: Turn, runtime: Runtime[Setting]) -> Turn:
+    shelf = runtime.context.shelf
+    work = Work(shelf, Memory.model_validate_json(state.get("memory", "{}")))
+    held, files = work.memory.held, [Path(file) for file in state.get("files", [])]
+    for file in files:
         try:
-            uploads = _with_file(uploads, file)
+            held = _with_file(shelf, held, file)
         except UnreadableInput as error:
-            return {"stop": ("error", str(error))}
-        circuit = uploads[-1].circuit
+            return {"work": replace(work, steps=[], stop=("error", str(error)))}
+        circuit = shelf.as_read[held[-1].place].circuit
         outcome = f"{len(circuit.parts)} parts, {len(circuit.nets)} nets, {len(circuit.doubts)} doubts"
-        steps.append(Step(tool="read", arguments={"file": file.name}, outcome=outcome))
-    return {"memory": Memory(uploads), "steps": steps}
+        work.steps.append(Step(tool="read", arguments={"file": file.name}, outcome=outcome))
+    work.memory = Memory(held=held) if files else work.memory
+    if not held:
+        work.stop = "needs_input", "Upload a schematic or a netlist first."
+    elif len(state.get("message", "")) > MAX_QUESTION_CHARACTERS:
+        work.stop = "error", f"The question is over the limit of {MAX_QUESTION_CHARACTERS} characters."
+    return {"work": work}
 
 
-def _plan(turn: Turn) -> dict[str, Any]:
-    memory = turn.memory
-    if not memory.uploads:
-        return {"stop": ("needs_input", "Upload a schematic or a netlist first.")}
-    if len(turn.message) > MAX_QUESTION_CHARACTERS:
-        return {"stop": ("error", f"The question is over the limit of {MAX_QUESTION_CHARACTERS} characters.")}
-    if not turn.message.strip():
-        return {"calls": [Call("describe")]}
+def _work(state: Turn) -> Work:
+    assert "work" in state
+    return state["work"]
+
+
+def _choose_planner(state: Turn, runtime: Runtime[Setting]) -> str:
+    if _work(state).stop:
+        return "word"
+    return "llm" if runtime.context.endpoint and state.get("message", "").strip() else "builtin"
+
+
+def _llm(state: Turn, runtime: Runtime[Setting]) -> Turn:
+    """It works on a copy, so that a model that fails halfway leaves no change behind."""
+    work, setting = _work(state), runtime.context
+    tried = replace(work, findings=[], steps=list(work.steps), memory=work.memory.changed(waiting=(), wanted=()))
     try:
-        calls, question = plan(turn.message, memory.uploads[-1], memory.last_question, memory.wanted)
-    except Unclear as unclear:
-        unchanged = " The circuit is unchanged." * bool(_SOUNDS_LIKE_AN_EDIT.search(turn.message))
-        return {"stop": ("needs_input", f"{unclear}{unchanged}")}
-    except OutOfScope as reason:
-        return {"stop": ("declined", str(reason))}
-    only_settings = all(call.tool.startswith("set_") for call in calls)
-    return {"calls": calls + memory.waiting * only_settings, "memory": Memory(memory.uploads, question)}
+        assert setting.endpoint
+        consult(setting.endpoint, tried, state.get("message", ""), setting.on_text)
+    except EndpointFailed as failure:
+        return {"work": replace(work, notes=[f"The language model {failure}, so the built-in planner answered."])}
+    return {"work": tried}
 
 
-def _shown(argument: object) -> str:
-    return ", ".join(sorted(argument)) if isinstance(argument, frozenset | list) else str(argument)
+def _builtin(state: Turn) -> Turn:
+    work, message = _work(state), state.get("message", "").strip()
+    if message:
+        answer_message(work, message)
+    else:
+        work.run(Call("describe"))
+    return {"work": work}
 
 
-def _act(turn: Turn) -> dict[str, Any]:
-    memory, findings, steps, stop = turn.memory, [], list(turn.steps), None
-    for at, call in enumerate(turn.calls):
-        current = memory.uploads[-1]
-        try:
-            findings.append(_TOOLS[call.tool](memory.uploads, **call.arguments))
-        except MissingValue as missing:
-            wanted = [Target(part=n) if n in current.circuit.by_name else Target(net=n) for n in missing.names]
-            memory = replace(memory, waiting=turn.calls[at:], wanted=wanted)
-            stop = "needs_input", f"{missing} Tell me, and I will go on."
-        except (Unclear, InvalidEdit) as unclear:
-            stop = "needs_input", str(unclear)
-        except CannotSimulate as reason:
-            stop = "declined", str(reason)
-        arguments = {name: _shown(value) for name, value in call.arguments.items() if value is not None}
-        steps.append(Step(tool=call.tool, arguments=arguments, outcome=stop[1] if stop else findings[-1].text))
-        if stop:
-            break
-        if edited := findings[-1].edited:
-            memory = replace(memory, uploads=[*memory.uploads[:-1], Upload(edited, current.picture)])
-    return {"memory": memory, "findings": findings, "steps": steps, "stop": stop}
+def _word(state: Turn) -> Turn:
+    work = _work(state)
+    answer = word_answer(work)
+    said = (
+        *work.memory.said,
+        (state.get("message", "")[:MAX_QUESTION_CHARACTERS], answer.text[:MAX_QUESTION_CHARACTERS]),
+    )
+    return {"answer": answer, "memory": work.memory.changed(said=said[-_TURNS_RECALLED:]).model_dump_json()}
 
 
-def _word(turn: Turn) -> dict[str, Any]:
-    circuit = turn.memory.uploads[-1].circuit if turn.memory.uploads else None
-    return {"answer": word_answer(circuit, turn.findings, turn.steps, turn.stop)}
+def _wait(_: Turn) -> Turn:
+    """The user's next message resumes from here."""
+    return interrupt("A value is missing.")
 
 
 @cache
-def agent_graph() -> CompiledStateGraph[Turn]:
-    graph = StateGraph(Turn)
-    for name, node in (("read", _read), ("plan", _plan), ("act", _act), ("word", _word)):
+def agent_graph() -> Any:
+    """With no checkpointer: each conversation adds its own."""
+    graph = StateGraph(Turn, Setting)
+    for name, node in (("read", _read), ("llm", _llm), ("builtin", _builtin), ("word", _word), ("wait", _wait)):
         graph.add_node(name, node)  # pyright: ignore[reportArgumentType]
-    graph.add_conditional_edges(START, lambda turn: "read" if turn.files else "plan")
-    graph.add_conditional_edges("read", lambda turn: "word" if turn.stop else "plan")
-    graph.add_conditional_edges("plan", lambda turn: "word" if turn.stop else "act")
-    graph.add_edge("act", "word")
-    graph.add_edge("word", END)
+    graph.add_edge(START, "read")
+    graph.add_conditional_edges("read", _choose_planner)
+    graph.add_conditional_edges("llm", lambda state: "builtin" if _work(state).reply is None else "word")
+    graph.add_edge("builtin", "word")
+    graph.add_conditional_edges("word", lambda state: "wait" if _work(state).memory.waiting else END)
+    graph.add_edge("wait", "read")
     return graph.compile()

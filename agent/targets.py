@@ -3,12 +3,19 @@
 from dataclasses import dataclass
 
 from ..tools.circuit import GROUND, KINDS, Circuit, Part
+from ..tools.circuit.names import listed
 from ..tools.circuit.values import engineering
+from ..tools.errors import NotInCircuit, WiresightError
+from ..tools.topology import terminals
 
 _PIN_WORDS = {
     "p": "+ terminal", "n": "− terminal", "in+": "+ input", "in-": "− input", "out": "output", "in": "input",
     "a": "first end", "b": "second end",
 }  # fmt: skip
+
+
+class Unclear(WiresightError):
+    """The question cannot be answered as it stands. The message asks back."""
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,37 @@ class Target:
         if self.part is None:
             return [self.net or ""]
         part = circuit.by_name[self.part]
-        return [part.pins[self.pin]] if self.pin else list(dict.fromkeys(part.nets))
+        return [part.pins[self.pin]] if self.pin else list(dict.fromkeys(terminals(part)))
+
+    def whole(self, circuit: Circuit) -> Part:
+        if self.part is None:
+            raise Unclear(sentence(f"{self} is not a part. Which part do you mean?"))
+        return circuit.part(self.part)
+
+    def within(self, circuit: Circuit) -> "Target":
+        """Spelt as the circuit spells it."""
+        if self.part is None:
+            return Target(net=circuit.net(self.net or ""))
+        part = circuit.part(self.part)
+        if part.kind in ("voltmeter", "ammeter") and self.pin and self.pin not in part.pins:
+            raise Unclear(f"{part.name} has no {self.pin} pin once it is taken out or shorted. Name the net instead.")
+        if self.pin and self.pin not in part.pins:
+            raise NotInCircuit(f"{part.name} has no {self.pin} pin; it has {listed(part.pin_order)}.")
+        return Target(part.name, self.pin)
+
+
+@dataclass(frozen=True)
+class Sort:
+    """Parts of these kinds or families (all, if none are given), less the kinds and part names in `without`."""
+
+    kinds: tuple[str, ...] = ()
+    without: tuple[str, ...] = ()
+    without_nets: tuple[str, ...] = ()
+    noun: str = "part"
+
+    def holds(self, part: Part) -> bool:
+        is_left_out = part.name in self.without or part.is_of(self.without)
+        return (not self.kinds or part.is_of(self.kinds)) and not is_left_out
 
 
 def net_words(net: str) -> str:
@@ -52,7 +89,7 @@ def plural(noun: str, count: int = 2) -> str:
 
 def sentence(text: str) -> str:
     """Capitalised, unless it starts with a name, whose case matters."""
-    return text[0].upper() + text[1:] if text.startswith(("net ", "ground")) else text
+    return text[0].upper() + text[1:] if text.startswith(("net ", "ground", "the ")) else text
 
 
 def value_words(part: Part) -> str | None:

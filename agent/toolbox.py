@@ -1,38 +1,33 @@
-"""The typed tools that a planner may call, each giving its result in words too."""
+"""The typed tools that both planners call, and the one place where a call is checked and run."""
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
-from types import ModuleType
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
 
 from ..tools.circuit import Circuit
 from ..tools.circuit.model import Topic
-from .answer import Value
-from .mentions import Linker
-
-if TYPE_CHECKING:
-    from ..tools.spice import OperatingPoint
+from ..tools.edits import Edit
+from .answer import Plot, Result, Value
+from .memory import Held, Shelf, Upload
+from .targets import Target
 
 
 @dataclass(frozen=True)
-class Upload:
-    """One circuit, with what has been worked out about it. An edit makes a new Upload."""
+class Bench:
+    """What a tool works on."""
 
-    circuit: Circuit
-    picture: Path | None = None
+    upload: Upload
+    """The current circuit, with any what-if."""
+    shelf: Shelf
+    held: tuple[Held, ...]
 
-    @cached_property
-    def linker(self) -> Linker:
-        return Linker(self.circuit)
-
-    @cached_property
-    def operating_point(self) -> "OperatingPoint":
-        from ..tools.spice import operating_point  # slow to import, and many questions do not need it
-
-        return operating_point(self.circuit)
+    @property
+    def circuit(self) -> Circuit:
+        return self.upload.circuit
 
 
 @dataclass(frozen=True)
@@ -47,7 +42,11 @@ class Finding:
     local: bool = True
     """Whether only doubts about `parts` could."""
     assumptions: tuple[str, ...] = ()
-    edited: Circuit | None = None
+    also: tuple[Result, ...] = ()
+    """Further results, which `text` already gives in words."""
+    plots: tuple[Plot, ...] = ()
+    corrections: tuple[tuple[Edit, ...], ...] | None = None
+    """The current circuit's corrections from now on, if they change."""
 
 
 @dataclass(frozen=True)
@@ -56,15 +55,43 @@ class Call:
     arguments: dict[str, Any] = field(default_factory=dict)
 
 
-Tool = Callable[..., Finding]
-"""Takes the conversation's uploads, the current one last, then its own arguments."""
+def _tied(argument: Any, circuit: Circuit) -> Any:
+    """With every name in it spelt as the circuit spells it."""
+    if isinstance(argument, Target):
+        return argument.within(circuit)
+    if isinstance(argument, BaseModel) and not isinstance(argument, Edit):
+        return argument.model_copy(update={name: _tied(value, circuit) for name, value in argument})
+    return [_tied(each, circuit) for each in argument] if isinstance(argument, list) else argument
 
 
-def tools_in(*modules: ModuleType) -> dict[str, Tool]:
-    """Every public function that the modules define."""
-    return {
-        name: function
-        for module in modules
-        for name, function in inspect.getmembers(module, inspect.isfunction)
-        if function.__module__ == module.__name__ and not name.startswith("_")
-    }
+@dataclass(frozen=True)
+class Tool:
+    function: Callable[..., Finding]
+    """Takes the Bench, then its own arguments. Its docstring is what a language model is told."""
+    simulates: bool
+
+    @cached_property
+    def arguments(self) -> type[BaseModel]:
+        own = list(inspect.signature(self.function).parameters.values())[1:]
+        fields: dict[str, Any] = {p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in own}
+        fields["suppose"] = list[Edit], Field([], description="What-if changes, for this call only.")
+        settings = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+        return create_model(self.function.__name__, __doc__=self.function.__doc__, __config__=settings, **fields)
+
+    def run(self, bench: Bench, given: dict[str, Any]) -> Finding:
+        """Raises pydantic's ValidationError or a WiresightError."""
+        arguments = dict(self.arguments.model_validate(given))
+        supposed = bench.upload.edited(*arguments.pop("suppose"), keep_place=self.simulates)
+        tied = {name: _tied(argument, supposed.circuit) for name, argument in arguments.items()}
+        finding = self.function(replace(bench, upload=supposed), **tied)
+        if changes := supposed.changes[len(bench.upload.changes) :]:
+            return replace(finding, text=f"{finding.text} That is if {' and '.join(changes)}.")
+        return finding
+
+
+TOOLS: dict[str, Tool] = {}
+
+
+def tool(function: Callable[..., Finding]) -> Callable[..., Finding]:
+    TOOLS[function.__name__] = Tool(function, function.__module__.endswith("analyses"))
+    return function

@@ -31,6 +31,7 @@ def talk(saved):
         ("value of the 3.3k resistor", 3300),
         ("what's the capacitance of the cap?", 1e-5),
         ("What is the current through RC?", approx(1.36e-3, rel=0.01)),
+        ("is R1 47k?", True),
         ("Vce?", approx(6.15, rel=0.01)),
         ("voltage across R3", approx(2.03, rel=0.01)),
         ("V(c) - V(e)", approx(6.15, rel=0.01)),
@@ -49,18 +50,13 @@ def test_questions_get_computed_answers(talk, question, value):
 @pytest.mark.parametrize(
     "question",
     [
-        "what is the current through R1 at 1 kHz?",
-        "what is the peak current through R1?",
-        "current through R1 if R3 doubles",
-        "is R1 not connected to Q1?",
-        "how many resistors are bigger than 5k?",
-        "how many 10k resistors are there?",
-        "which resistor dissipates the most?",
+        "what is the current through R1 at 85 degrees Celsius?",
+        "what is the thermal noise of R1?",
+        "what is the gain at the frequency from the lecture?",
         "what is a resistor?",
         "current through R9",
         "current through the resistor",
         "is R1 connected to R3's base?",
-        "is R1 47k?",
         "write me a poem",
     ],
 )
@@ -72,7 +68,7 @@ def test_it_never_answers_a_different_question(talk, question):
 def test_an_answer_leads_with_the_result_and_its_direction(talk):
     answer = talk(DIVIDER).ask("what is the current through R1?")
     assert answer.text == "2 mA flows through R1, from net in to net out." and answer.unit == "A"
-    assert [step.tool for step in answer.steps] == ["read", "current"] and answer.parts == ["R1"]
+    assert [step.tool for step in answer.steps] == ["read", "measure"] and answer.parts == ["R1"]
 
 
 def test_names_that_look_like_other_things(talk):

@@ -10,7 +10,8 @@ ROOT = Path(__file__).parent.parent
 MAY_IMPORT = {
     "weights": set(),
     "tools": {"weights"},
-    "agent": {"tools", "weights"},
+    "prompts": set(),
+    "agent": {"prompts", "tools", "weights"},
     "evals": {"agent", "tools", "weights"},
     "ui": {"agent", "evals", "tools", "weights"},
     "training": {"agent", "evals", "tools", "weights"},

@@ -157,3 +157,12 @@ def find_blocks(circuit: Circuit) -> list[Block]:
                     claimed[part].add(len(blocks))
                 blocks.append(Block(name, names, match.nets))
     return blocks
+
+
+def find_bridge(circuit: Circuit) -> Block | None:
+    """Four resistors in a ring, with one corner on the common net, however the opposite corner is fed."""
+    matcher = Matcher(circuit)
+    for match in islice(matcher.find("resistor in a; resistor a low; resistor in b; resistor b low"), _MOST_MATCHES):
+        if match.nets["low"] == matcher.common:
+            return Block("Wheatstone bridge", tuple(part.name for part in match.parts), match.nets)
+    return next((block for block in find_blocks(circuit) if block.name == "Wheatstone bridge"), None)

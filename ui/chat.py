@@ -1,8 +1,10 @@
 """The Gradio chat: the conversation, beside the picture with what was read drawn over it."""
 
 import html
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from queue import SimpleQueue
 from threading import Lock, Thread
 from typing import Any
 
@@ -64,10 +66,10 @@ _Shown = tuple[Any, Any, Any, Any]
 """The entry box, the messages, the overlay and the table."""
 
 
-def _turn(visit: _Visit, text: str, files: list[Path]) -> _Shown:
+def _turn(visit: _Visit, text: str, files: list[Path], on_text: Callable[[str], None]) -> _Shown:
     with visit.busy:
         conversation = visit.conversation
-        answer = conversation.ask(text, files)
+        answer = conversation.ask(text, files, on_text)
         visit.messages += [*_said(text, files), *_replies(answer)]
         circuit, picture, overlay = conversation.circuit, conversation.picture, None
         if circuit and picture and picture.exists():
@@ -77,8 +79,14 @@ def _turn(visit: _Visit, text: str, files: list[Path]) -> _Shown:
 
 def _respond(entry: dict[str, Any], visit: _Visit) -> Iterator[_Shown]:
     text, files = entry.get("text") or "", [Path(file) for file in entry.get("files") or []]
-    yield None, visit.messages + _said(text, files), gr.skip(), gr.skip()
-    yield _turn(visit, text, files)
+    asked, drafts = visit.messages + _said(text, files), SimpleQueue[str | None]()
+    yield None, asked, gr.skip(), gr.skip()
+    with ThreadPoolExecutor(1) as worker:
+        turn = worker.submit(_turn, visit, text, files, drafts.put)
+        turn.add_done_callback(lambda _: drafts.put(None))
+        for draft in iter(drafts.get, None):
+            yield gr.skip(), [*asked, _message(draft)], gr.skip(), gr.skip()
+        yield turn.result()
 
 
 def _respond_to_example(chosen: gr.SelectData, visit: _Visit) -> Iterator[_Shown]:

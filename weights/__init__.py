@@ -22,6 +22,6 @@ def _session(name: str) -> Any:
     return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
 
 
-def run(name: str, ink: Any) -> list[Any]:
-    """Run a network on (N, H, W) uint8 ink."""
-    return _session(name).run(None, {"ink": ink[:, None]})
+def run(name: str, ink: Any = None, **others: Any) -> list[Any]:
+    """Run a network on (N, H, W) uint8 ink, or on other inputs by their names."""
+    return _session(name).run(None, others or {"ink": ink[:, None]})

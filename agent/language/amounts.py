@@ -1,0 +1,90 @@
+"""Numbers as they come in questions: "2k Hz", "two time constants", "goes up by 20%"."""
+
+import math
+import re
+
+from ...tools.circuit.values import WRITTEN, Quantity, normalised, read_written
+from ..targets import Unclear
+
+_COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_WORDS = {word: str(number) for number, word in enumerate(_COUNTS)} | {"single": "1", "twenty": "20", "hundred": "100"}
+_NOTHING = re.compile(r"uncharged|discharged|empty|\bno\b|\bnone\b|rest|relaxed|flat|de-?energi|zeroed|\boff\b")
+_SHARES = {
+    "two thirds": 2 / 3, "three quarters": 0.75, "half|halv": 0.5, "third": 1 / 3, "quarter": 0.25, "tenth": 0.1,
+    "doubl|twice": 2, "tripl|trebl|thrice": 3, "quadrupl": 4,
+}  # fmt: skip
+_DOWN = re.compile(r"reduc|decreas|lower|\blow\b|down|drop|less|small|shrink|cut|fall|fell|sag|divid|off|knock|-\d")
+_UP = re.compile(r"increas|rais|ris|rose|\bup\b|high|more|big|larg|great|grow|bump|boost|\+")
+_NUMBER = re.compile(rf"(?<![\w.]){WRITTEN.pattern}(?![a-zμ])", re.IGNORECASE)
+_OTHER_UNITS = re.compile(
+    r"(?i)(?:rad(?:ians?)?\s*(?:/|per)\s*s\w*|db|deg\w*|°|joules?|coulombs?|[jc]|v/v|x|times|c/s)$"
+)
+
+
+def _digits(text: str) -> str:
+    if not re.search(r"\d", text := normalised(text)):  # "a 2k one" is no count
+        text = re.sub(r"[a-z]+?(?=fold\b|\b)", lambda word: _WORDS.get(word[0], word[0]), text)
+    text = re.sub(r"(\d+)\^(-?\d+)", lambda power: f"{float(power[1]) ** min(30, int(power[2])):f}", text)
+    return re.sub(
+        r"(?<=\d)-(?=[a-zΩ])|(?<=[a-z]o)[- ](?=[a-z]{3})|fold|±", "", re.sub(r"\b(?:minus|negative) ", "-", text)
+    )
+
+
+def amount_in(text: str) -> Quantity | None:
+    """The last number in the text, since what comes before it may be `t =` or a name."""
+    text = _OTHER_UNITS.sub("", _digits(text).strip(" .?"))
+    found = [quantity for match in _NUMBER.finditer(text) if (quantity := read_written(match[0]))]
+    return found[-1] if found else Quantity(0.0, "") if _NOTHING.search(text.lower()) else None
+
+
+def amount(text: str, unit: str | None = None) -> float:
+    if not (found := amount_in(text)):
+        raise Unclear(f"I cannot read “{text}” as a number. Could you give it like 4.7k or 10 ms?")
+    if unit is not None and found.unit not in ("", unit):
+        raise Unclear(f"“{text}” is in {found.unit}, where I expected {unit or 'a plain number'}. What did you mean?")
+    return found.value
+
+
+def is_angular(text: str) -> bool:
+    return bool(re.search(r"(?i)rad|ω|omega", text))
+
+
+def hertz(text: str) -> float:
+    turns, text = (math.pi, re.sub(r"\s*(π|pi\b)", "", text)) if re.search(r"π|pi\b", text) else (1, text)
+    value = amount(re.sub(r"(?<=\d)(\s*)mhz", r"\1MHz", text), "Hz") * turns  # typed in lower case, it is mega
+    return value / (2 * math.pi) if is_angular(text) else value
+
+
+def share(text: str) -> float | None:
+    """90%, half"""
+    if percent := re.search(r"([\d.]*\d)\s*(%|per ?cent)", text):
+        return float(percent[1]) / 100
+    return next((size for words, size in _SHARES.items() if re.search(words, text.lower())), None)
+
+
+def factor(text: str) -> float:
+    """doubles, cut in half, 20% low, ten times smaller"""
+    text = text.lower()
+    size, down, up = share(text), bool(_DOWN.search(text)), bool(_UP.search(text))
+    if size is not None and (re.search(r"%|per ?cent", text) or "by" in text.split()):
+        if re.search(r"\b(to|of)\b", text) and "by" not in text or not (down or up):
+            return size
+        return 1 - size if down else 1 + size
+    if size is not None:
+        return size
+    times = amount(re.sub(r"(?<=\d)x|×|\bx(?=\d)", " ", text), "")
+    if not times or ((down or up) and not re.search(r"times|fold|factor|x|×|divid", text)):
+        raise Unclear(f"I cannot tell the factor in “{text}”. Could you give the new value?")
+    return 1 / times if down else times
+
+
+def moment(text: str) -> tuple[str, float] | None:
+    """The query's field and its value. None is the steady state just before a change."""
+    lowered = normalised(text).lower()
+    if re.search(r"before|0\s*-", lowered):
+        return None
+    if re.search(r"constant|tau|τ", lowered):
+        return "time_constants", found.value if (found := amount_in(lowered.replace("τ", " "))) else 1
+    if re.search(r"just|right|immediate|instant|initial|moment|start|first", lowered) and not amount_in(text):
+        return "seconds", 0.0
+    return "seconds", amount(text.rstrip("+"), "s")

@@ -1,0 +1,44 @@
+"""Fill in a follow-up such as "and R3?" from the question before it."""
+
+import re
+
+from ..frames import Frame, Span
+from .changes import CHANGES
+from .vocabulary import GROUND_WORDS, PINS, respelt, words_in
+
+_TOGETHER = [{"most", "least", "total"}, {"count", "any"}, {"upper", "lower"}, {"delivered", "absorbed"}]
+_TOGETHER += [{"ac", "peak", "rms", "mean", "ripple", "when"}]
+
+
+def _replaced_role(last: Frame, new: Frame) -> str:
+    """After "is R1 connected to R2?", "and R3?" takes the place of R2."""
+    others = [text for text in last.texts("to") if text.lower().split()[-1] not in GROUND_WORDS]
+    if last.intents == ("connected",) and others and not new.texts("to"):
+        return "to"
+    if last.texts("owner") and not any(set(map(respelt, words_in(text))) & PINS.keys() for text in new.texts("of")):
+        return "of" if new.texts("owner") or any(re.match(r"(?i)[vi]", text) for text in new.texts("of")) else "owner"
+    present = [role for role in ("of", "seen", "solve", "kind") if last.texts(role)]
+    return "of" if "of" in present or not present else present[0]
+
+
+def merged(last: Frame, new: Frame) -> Frame:
+    """New changes take the place of the last question's what-ifs, unless they last."""
+    role = _replaced_role(last, new)
+    spans = [Span(role, span.text) if span.role == "of" else span for span in new.spans if span.role != "restore"]
+    given = {span.role for span in spans}
+    if "lasting" in new.flags:
+        spans = [span for span in spans if span.role not in CHANGES]
+    if new.texts("set", "remove", "short", "flip", "add", "open", "close", "restore"):
+        given |= set(CHANGES)
+    elif given & {"value", "factor"}:
+        given |= {"value", "factor"}
+    kept = [span for span in last.spans if span.role not in given | {"guess", "aside"}]
+    if (
+        role == "of"
+        and len(last.texts("of")) == 2
+        and len(new.texts("of")) == 1
+        and last.intents[0] in ("connected", "series", "parallel")
+    ):
+        kept.insert(0, Span("of", last.texts("of")[0]))
+    dropped = {flag for group in _TOGETHER if group & new.flags for flag in group}
+    return Frame(last.intents, (last.flags - dropped | new.flags) - {"lasting"}, tuple(kept + spans))

@@ -1,0 +1,131 @@
+"""Read a message with the question network: each question's likely intents, its flags, and its spans."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from ... import weights
+from ...tools.circuit.values import normalised
+from ..frames import FLAGS, INTENTS, ROLES, WORD, Span
+
+MAX_PIECES = 160
+_NUMBER = re.compile(r"(?<![\d.])(?!0(?![\d.]))\d+(?:[.,]\d+)*")
+_UNIT = re.compile(r"(?i)[kmµμun]?(hz|s|v|f|h|w|Ω)|[mµμu]a|(?-i:A)|ohms?|volts?|%|°")
+_NOTHING_SAID = re.compile(r"(?i)(\W|\b(the|an|of|t|s)\b)*")
+_ASIDE = 1 + ROLES.index("aside")
+_SWITCH_COST = 0.8
+
+
+@dataclass(frozen=True)
+class Reading:
+    intents: list[tuple[str, float]]
+    """The likeliest few, each with its chance."""
+    second: str | None
+    flags: frozenset[str]
+    spans: list[list[tuple[Span, float]]]
+    """For each stretch of marked words, its likeliest roles. The role "" means that it changes nothing."""
+    plain_words: list[str]
+    """Those that the network took for neither a span nor an aside."""
+
+
+@cache
+def _tokenizer() -> Any:
+    from tokenizers import BertWordPieceTokenizer
+
+    return BertWordPieceTokenizer(str(weights.FOLDER / "question-words.txt"))
+
+
+def pieces_of(words: list[str]) -> tuple[list[int], list[int]]:
+    """The network's input, and where each word starts in it. It sees every number but zero as 5."""
+    shown = [_NUMBER.sub("5", normalised(word)).replace("Ω", " ohm") for word in words]
+    coded = _tokenizer().encode(shown, is_pretokenized=True)
+    starts = {word: at for at, word in reversed(list(enumerate(coded.word_ids))) if word is not None}
+    return coded.ids, [starts.get(word, 0) for word in range(len(words))]
+
+
+def _softmax(logits: np.ndarray) -> np.ndarray:
+    raised = np.exp(logits - logits.max(axis=-1, keepdims=True))
+    return raised / raised.sum(axis=-1, keepdims=True)
+
+
+def _is_tied(words: list[str], at: int) -> bool:
+    """Whether a word must share the role of the one before it, as a unit does its number's."""
+    before = words[at - 1]
+    return (
+        bool(before[-1].isdigit() and _UNIT.fullmatch(words[at]))
+        or before == "'"
+        or words[max(0, at - 2) : at] == ["t", "="]
+    )
+
+
+def _likeliest_roles(words: list[str], chances: np.ndarray) -> list[int]:
+    """Viterbi, with a cost for each change of role, so that a phrase is not cut into scraps."""
+    scores, ways = np.log(chances[0] + 1e-9), []
+    for at in range(1, len(words)):
+        switched = scores.max() - (np.inf if _is_tied(words, at) else _SWITCH_COST)
+        ways.append(np.where(scores >= switched, np.arange(len(scores)), scores.argmax()))
+        scores = np.maximum(scores, switched) + np.log(chances[at] + 1e-9)
+    roles = [int(scores.argmax())]
+    for way in reversed(ways):
+        roles.append(int(way[roles[-1]]))
+    return roles[::-1]
+
+
+def _spans(
+    text: str, words: list[re.Match[str]], chances: np.ndarray, begins: np.ndarray
+) -> list[list[tuple[Span, float]]]:
+    plain, runs, found = [word[0] for word in words], [], []
+    roles = _likeliest_roles(plain, chances)
+    for at, role in enumerate(roles):
+        is_cut = at and begins[at, role - 1] and not _is_tied(plain, at) and plain[at - 1].lower() not in ("the", "a")
+        if at and roles[at - 1] == role and not (role and is_cut):
+            runs[-1].append(at)
+        else:
+            runs.append([at])
+    for run in runs:
+        said = text[words[run[0]].start() : words[run[-1]].end()]
+        said = said if said.count("(") == said.count(")") else said.strip("() ").partition("(")[0]
+        if (
+            roles[run[0]]
+            and not _NOTHING_SAID.fullmatch(said)
+            or said in ("+", "-", "t", "s", "S", "T")
+            and roles[run[0]]
+        ):
+            mean = chances[[at for at in run if plain[at].isalnum()] or run].mean(axis=0)
+            likeliest = dict.fromkeys([roles[run[0]], *np.argsort(-mean)[:2].tolist()])
+            found.append([(Span(("", *ROLES)[role], said.strip(" ,")), float(mean[role])) for role in likeliest])
+    return found
+
+
+def _read(text: str, may_split: bool) -> list[Reading]:
+    words = list(WORD.finditer(text))
+    pieces, starts = pieces_of([word[0] for word in words])
+    intents, seconds, flags, tags, breaks = (out[0] for out in weights.run("question", pieces=np.array([pieces])))
+    cuts = [
+        word.start() for word, start in zip(words[1:], starts[1:], strict=True) if may_split and breaks[start] > 0.5
+    ]
+    if cuts:
+        return [reading for a, b in zip([0, *cuts], [*cuts, None], strict=True) for reading in _read(text[a:b], False)]
+    by_tag, by_intent = _softmax(tags[starts]), _softmax(intents)
+    firsts, insides = by_tag[:, 1::2], by_tag[:, 2::2]
+    chances = np.column_stack([by_tag[:, 0], firsts + insides])
+    plain_words = [word[0] for word, chance in zip(words, chances[:, 0], strict=True) if chance > 0.9]
+    chances[:, 0] += chances[:, _ASIDE]
+    chances[:, _ASIDE] = 0
+    return [
+        Reading(
+            [(INTENTS[at], float(by_intent[at])) for at in np.argsort(-by_intent)[:3]],
+            INTENTS[seconds.argmax() - 1] if seconds.argmax() else None,
+            frozenset(np.array(FLAGS)[flags > 0].tolist()),
+            _spans(text, words, chances, firsts > insides),
+            plain_words,
+        )
+    ]
+
+
+def read_message(text: str) -> list[Reading] | None:
+    """One reading for each question in it. None where it is too long."""
+    return None if len(pieces_of(WORD.findall(text))[0]) > MAX_PIECES else _read(text, True)

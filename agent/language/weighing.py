@@ -1,0 +1,121 @@
+"""Choose among the frames that the network finds possible, by which of them make sense in this circuit.
+
+It asks back where two that make sense would be answered differently, or where a name or a number in the message is
+left unexplained, so that "the current through R1 at 1 kHz" is never answered as "the current through R1".
+"""
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise, product
+
+from ...tools.circuit import Circuit
+from ...tools.circuit.names import listed, plain
+from ...tools.errors import WiresightError
+from ..frames import Frame, Span
+from ..memory import Memory, Upload
+from ..targets import Unclear
+from .amounts import amount_in
+from .mentions import Linker
+from .network import Reading
+from .planner import OutOfScope, plan, question_calls
+from .vocabulary import GROUND_WORDS
+
+_POSSIBLE, _LEAST, _CLEAR_SHARE, _MOST_TRIED = 0.04, 0.1, 0.7, 12
+_READINGS = {
+    "connected": "whether things are connected", "neighbours": "what is connected to something",
+    "between": "what lies between two places", "series": "what is in series", "parallel": "what is in parallel",
+    "parts": "a list or count of parts", "identify": "the kind of a part", "name": "the name of a part",
+    "value": "a part's written value", "again": "the last question again", "edit": "a change to the circuit",
+    "open_voltage": "the Thévenin voltage", "thevenin": "the Thévenin equivalent", "quality": "the Q factor",
+    "describe": "a summary", "check": "a check of the wiring", "undo": "a change taken back",
+    "reset": "all changes taken back",
+} | dict.fromkeys(("help", "greeting", "vague", "unsupported", "offtopic"), "something else")  # fmt: skip
+_SIZED = re.compile(r"(?i)\b[1-9][\d.]*(k|meg|\s?([kmµμun]?(hz|s|v|f|h|Ω)|[mµμu]a|ohms?|volts?))\b")
+_EVERYDAY = {"a", "i", "in", "out", "input", "output", "0", *GROUND_WORDS}
+_NAME = re.compile(r"\b[RCLDQMVI]\d+\b")
+
+
+def _is_news(text: str, circuit: Circuit) -> bool:
+    """Whether it holds a name or a size that the circuit does not have, and so cannot be passed over."""
+    sizes = (amount_in(match[0]) for match in _SIZED.finditer(text))
+    known = {plain(name) for name in [*circuit.by_name, *circuit.nets]}
+    return any(plain(name) not in known for name in _NAME.findall(text)) or any(
+        not any(math.isclose(size.value, part.value or 0) for part in circuit.parts) for size in sizes if size
+    )
+
+
+def _candidates(reading: Reading, circuit: Circuit) -> Iterator[tuple[float, Frame]]:
+    options: list[list[tuple[Span, float]]] = [
+        [
+            (s, c)
+            for at, (s, c) in enumerate(roles)
+            if not at or c > _POSSIBLE and (s.role or not _is_news(s.text, circuit))
+        ]
+        for roles in reading.spans
+    ]
+    shakiest = sorted(range(len(options)), key=lambda at: options[at][0][1])[:4]
+    options = [roles if at in shakiest else roles[:1] for at, roles in enumerate(options)]
+    for (intent, chance), *spans in product([pair for pair in reading.intents if pair[1] > _POSSIBLE], *options):
+        intents = dict.fromkeys(filter(None, (str(intent), reading.second)))
+        marked = tuple(span for span, _ in spans if isinstance(span, Span) and span.role)
+        yield chance * math.prod(own for _, own in spans), Frame(tuple(intents), reading.flags, marked)
+
+
+def _outcome(frame: Frame, upload: Upload, memory: Memory) -> str:
+    """What the frame would do. Raises WiresightError where it makes no sense."""
+    try:
+        corrections, question = plan(frame, upload.circuit, memory)
+    except OutOfScope as refusal:
+        return str(refusal)
+    edited = upload.edited(*(edit for call in corrections for edit in call.arguments.get("edits", ())))
+    calls = repr([*corrections, *(question_calls(question, edited.circuit, memory) if question else ())])
+    return calls.replace("open_voltage", "thevenin") + repr(frame.texts("guess"))
+
+
+def _unsure(first: Frame, second: Frame) -> Unclear:
+    if first.intents[0] != second.intents[0] or not (differing := set(first.spans) ^ set(second.spans)):
+        readings = (_READINGS.get(f.intents[0], f"the {f.intents[0].replace('_', ' ')}") for f in (first, second))
+        return Unclear(f"I am not sure what you are asking. Do you want {listed(dict.fromkeys(readings), 'or')}?")
+    return _unexplained(min(span.text for span in differing))
+
+
+def _unexplained(words: str) -> Unclear:
+    return Unclear(
+        f"I am not sure how “{words}” bears on the question, so I will not guess. Could you put it another way?"
+    )
+
+
+def likeliest_frame(reading: Reading, upload: Upload, memory: Memory) -> Frame:
+    """Raises Unclear, or whatever makes the likeliest frame senseless."""
+    tried = sorted(_candidates(reading, upload.circuit), key=lambda pair: -pair[0])[:_MOST_TRIED]
+    chances, frames, failure = defaultdict(float), {}, None
+    for chance, frame in tried:
+        try:
+            outcome = _outcome(frame, upload, memory) if len(tried) > 1 else ""
+        except WiresightError as error:
+            failure = failure or error
+            continue
+        chances[outcome] += chance
+        frames.setdefault(outcome, frame)
+    best, *others = sorted(chances, key=lambda outcome: -chances[outcome]) or [None]
+    if best is None or chances[best] < _LEAST * (tried[0][0] if failure else 1) or failure and chances[best] < _LEAST:
+        raise failure or Unclear("I am not sure what you are asking. Could you put it another way?")
+    if others and chances[best] < _CLEAR_SHARE * sum(chances.values()):
+        raise _unsure(frames[best], frames[others[0]])
+    if frames[best].intents[0] not in ("unsupported", "offtopic", "vague", "help", "greeting"):
+        if max(chance for intent, chance in reading.intents if intent == frames[best].intents[0]) < 0.3:
+            raise failure or _unsure(frames[best], Frame((reading.intents[1][0],)))
+        linker, spanned = Linker(upload.circuit), " ".join(span.text for span in frames[best].spans).lower()
+        loose = [w for w in reading.plain_words if len(w) > 1 and linker.names_a_part(w) and w.lower() not in spanned]
+        pairs = pairwise(word.lower() for word in reading.plain_words)
+        loose += [
+            b
+            for a, b in pairs
+            if a in ("on", "at", "into", "between", "and") and b in linker.nets and b not in _EVERYDAY
+        ]
+        sized = [match[0] for match in _SIZED.finditer(" ".join(reading.plain_words))]
+        if loose := loose + [size for size in sized if _is_news(size, upload.circuit)]:
+            raise _unexplained(loose[0])
+    return frames[best]
