@@ -6,6 +6,8 @@ import onnxruntime
 import pytest
 import torch
 from PIL import Image
+from transformers import BertConfig, BertModel
+from wiresight.agent.frames import INTENTS
 from wiresight.evals.pages.drawing import FORMS, Drawing
 from wiresight.evals.pages.examples import amplifier
 from wiresight.evals.pages.lettering import Fonts
@@ -13,34 +15,60 @@ from wiresight.evals.pages.page import UNKNOWN, WIRE
 from wiresight.evals.pages.render import random_page, render
 from wiresight.tools.circuit import KINDS
 from wiresight.tools.parser.symbol_kinds import CLASSES
-from wiresight.training import page_recipe, real_pages, symbol_recipe, text_recipe
+from wiresight.training import (
+    meeting_recipe,
+    page_recipe,
+    phrasings,
+    question_recipe,
+    real_pages,
+    symbol_recipe,
+    text_recipe,
+    text_samples,
+)
 from wiresight.training.export import export
 from wiresight.training.loop import train
+from wiresight.training.stock_reader import StockTrunk
+
+RECIPES = {"page": page_recipe.recipe, "meeting": meeting_recipe.recipe}
 
 
 def recipe_for(name):
     torch.manual_seed(0)
-    if name == "text":
-        return text_recipe.recipe([], [text_recipe.generated_sample(Fonts(), seed) for seed in range(40)])
+    if name == "question":
+        tiny = BertConfig(hidden_size=32, num_hidden_layers=1, num_attention_heads=2, intermediate_size=32)
+        lines = phrasings.read_file(phrasings.FOLDER / "students.txt")
+        return question_recipe.recipe(
+            lines, BertModel._from_config(tiny, attn_implementation="eager", add_pooling_layer=False)
+        )
+    if name.startswith("text"):
+        samples = [text_samples.generated(Fonts(), seed) for seed in range(20)]
+        if name == "text":
+            return text_recipe.own_recipe(samples)
+        return text_recipe.head_recipe(text_recipe.features(StockTrunk().eval(), samples))
     pages = [random_page(Fonts(), seed) for seed in range(3)]
-    return page_recipe.recipe(pages) if name == "page" else symbol_recipe.recipe(pages, [])
+    return symbol_recipe.recipe(pages, []) if name == "symbol" else RECIPES[name](pages)
 
 
-@pytest.mark.parametrize("name", ["page", "symbol", "text"])
+@pytest.mark.parametrize("name", ["page", "symbol", "meeting", "text", "text-stock", "question"])
 def test_a_recipe_learns_resumes_and_exports(tmp_path, name):
     recipe = recipe_for(name)
-    ink, *targets = map(torch.from_numpy, recipe.batch(Random(0)))
+    given, *targets = map(torch.from_numpy, recipe.batch(Random(0)))
 
     def loss(network):
-        return sum(recipe.losses(network.train()(ink), *targets).values()).item()
+        return sum(recipe.losses(network.train()(given), *targets).values()).item()
 
     before, whole = loss(recipe.network), train(recipe_for(name), 6, tmp_path / "whole.pt", seed=0)
     train(recipe_for(name), 3, tmp_path / "halves.pt", seed=0)
     resumed = train(recipe_for(name), 6, tmp_path / "halves.pt", seed=0)
     assert all(map(torch.allclose, whole.parameters(), resumed.parameters()))
-    export(whole, tmp_path / f"{name}.onnx")
-    exported = onnxruntime.InferenceSession(tmp_path / f"{name}.onnx").run(None, {"ink": ink[:1].numpy()})[0]
-    assert exported.ravel() == pytest.approx(whole(ink[:1])[0].detach().numpy().ravel(), abs=1e-3)
+    shipped, example = whole, given[:1]
+    if name == "text-stock":
+        shipped, example = torch.nn.Sequential(StockTrunk(), whole).eval(), torch.ones(1, 1, 32, 48, dtype=torch.uint8)
+    export(shipped, tmp_path / f"{name}.onnx")
+    session = onnxruntime.InferenceSession(tmp_path / f"{name}.onnx")
+    exported = session.run(None, {session.get_inputs()[0].name: example.numpy()})[0]
+    slack = 0.1 if name == "question" else 1e-3  # it alone is quantised
+    assert exported.ravel() == pytest.approx(shipped(example)[0].detach().numpy().ravel(), abs=slack)
     assert loss(whole) < before and f"{name}.onnx" in json.loads((tmp_path / "manifest.json").read_text())["sha256"]
 
 
@@ -57,3 +85,8 @@ def test_wires_are_worked_out_from_a_page_that_labels_only_boxes(tmp_path):
 
 def test_every_class_of_the_symbol_network_is_a_kind_that_the_generator_draws():
     assert set(CLASSES) - {"nothing", "unknown"} == FORMS.keys() and FORMS.keys() - KINDS.keys() == {"ground"}
+
+
+def test_every_phrasing_is_well_formed_and_every_intent_has_some():
+    lines = [line for file in phrasings.FOLDER.glob("*.txt") for line in phrasings.read_file(file)]
+    assert {line.intents[0] for line in lines} == set(INTENTS)

@@ -6,47 +6,80 @@ from typing import Annotated
 
 import torch
 import typer
+from torch import nn
 
 from .. import weights
-from . import page_recipe, symbol_recipe, text_recipe
+from . import meeting_recipe, page_recipe, phrasings, symbol_recipe, text_recipe
 from .corpus import Corpus
 from .export import export
-from .loop import train
+from .loop import Recipe, train
 
-# Each stage is the step that it ends at, and its pace.
-_STAGES = {"page": [(17_500, 1.0)], "symbol": [(13_000, 1.0), (20_000, 0.3)], "text": [(19_000, 1.0), (27_000, 0.3)]}
-_GENERATED_PAGES, _GENERATED_LABELS = 5000, 150_000
+_PAGES, _LABELS, _LABELS_FOR_STOCK = 8800, 110_000, 70_000
 
 
 class Network(StrEnum):
     page = "page"
     symbol = "symbol"
+    meeting = "meeting"
     text = "text"
+    text_stock = "text-stock"
+    question = "question"
+
+
+# Each is the number of steps, and the pace.
+_SCHEDULES = {
+    "page": (38_000, 0.5), "symbol": (40_000, 0.5), "meeting": (5000, 0.5), "text": (32_000, 0.5),
+    "text-stock": (6000, 0.5), "question": (2400, 1.0),
+}  # fmt: skip
+
+
+def _question_recipe() -> Recipe:
+    from transformers import BertModel  # slow to import, and the parser's networks do not need it
+
+    from .question_recipe import BASE, recipe
+
+    encoder = BertModel.from_pretrained(BASE, add_pooling_layer=False, attn_implementation="eager")
+    return recipe(
+        [line for file in sorted(phrasings.FOLDER.glob("*.txt")) for line in phrasings.read_file(file)], encoder
+    )
+
+
+def _parser_recipe(network: Network, corpus: Corpus) -> Recipe:
+    pages = corpus.real + corpus.pages(_PAGES)
+    if network is Network.text:
+        return text_recipe.own_recipe(corpus.labels(pages, _LABELS))
+    if network is Network.text_stock:
+        return text_recipe.head_recipe(corpus.features(pages, _LABELS_FOR_STOCK))
+    if network is Network.symbol:
+        return symbol_recipe.recipe(pages, corpus.false_alarms(pages[: len(corpus.real) + 1000]))
+    return page_recipe.recipe(pages) if network is Network.page else meeting_recipe.recipe(pages)
 
 
 def main(
     network: Network,
-    data: Annotated[Path, typer.Option(exists=True, help="The folder of labelled real sets.")],
-    fonts: Annotated[Path, typer.Option(exists=True, help="A folder with fonts in print/ and hand/.")],
+    data: Annotated[Path | None, typer.Option(exists=True, help="The folder of labelled real sets.")] = None,
+    fonts: Annotated[Path | None, typer.Option(exists=True, help="The folder that scripts/fetch-fonts fills.")] = None,
     run: Annotated[Path, typer.Option(help="Holds checkpoints; a run resumes from them.")] = Path("runs"),
     out: Path = weights.FOLDER,
     steps: int | None = None,
     seed: int = 0,
+    hold_out: Annotated[
+        list[str] | None, typer.Option(help="Leave out pages by the start of their name: sketches/c")
+    ] = None,
 ) -> None:
     run.mkdir(parents=True, exist_ok=True)
-    corpus = Corpus(data, fonts, run, seed)
     torch.manual_seed(seed)
-    if network is Network.text:
-        recipe = text_recipe.recipe(corpus.real, corpus.labels(_GENERATED_LABELS))
-    elif network is Network.page:
-        recipe = page_recipe.recipe(corpus.real + corpus.pages(_GENERATED_PAGES))
+    front = nn.Identity()
+    if network is Network.question:
+        recipe = _question_recipe()
+    elif data and fonts:
+        corpus = Corpus(data, fonts, run, seed, tuple(hold_out or ()))
+        recipe, front = _parser_recipe(network, corpus), corpus.trunk if network is Network.text_stock else front
     else:
-        pages = corpus.real + corpus.pages(_GENERATED_PAGES)
-        recipe = symbol_recipe.recipe(pages, corpus.false_alarms(pages[: len(corpus.real) + 1000]))
-    trained = recipe.network
-    for end, pace in [(steps, 1.0)] if steps else _STAGES[network]:
-        trained = train(recipe, end, run / f"{network}.pt", seed, pace)
-    export(trained, out / f"{network}.onnx")
+        raise typer.BadParameter("The parser's networks need --data and --fonts.")
+    usual_steps, pace = _SCHEDULES[network]
+    trained = train(recipe, steps or usual_steps, run / f"{network}.pt", seed, pace)
+    export(nn.Sequential(front.cpu(), trained).eval(), out / f"{network}.onnx")
 
 
 if __name__ == "__main__":

@@ -21,15 +21,6 @@ DECAY_SHARE = 0.45
 _SAVE_EVERY = 100
 
 
-@dataclass(frozen=True)
-class Recipe:
-    network: nn.Module
-    batch: Callable[[Random], Sequence[Array]]
-    """The network's input, then whatever `losses` needs."""
-    losses: Callable[..., dict[str, Tensor]]
-    """Takes the network's output, then the rest of the batch."""
-
-
 class Muon(torch.optim.Optimizer):
     """torch.optim.Muon takes no convolutions, and works in bfloat16, which many CPUs lack."""
 
@@ -52,17 +43,31 @@ class Muon(torch.optim.Optimizer):
             weight.sub_((x.T if tall else x).reshape(weight.shape), alpha=group["lr"])
 
 
+def _from_scratch(network: nn.Module) -> list[torch.optim.Optimizer]:
+    hidden = {n for n, p in network.named_parameters() if p.ndim > 1 and not n.startswith(("stem", "head"))}
+    return [
+        Muon([p for n, p in network.named_parameters() if n in hidden], 0.02, 0.03),
+        torch.optim.AdamW([p for n, p in network.named_parameters() if n not in hidden], 3e-3, (0.9, 0.99)),
+    ]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    network: nn.Module
+    batch: Callable[[Random], Sequence[Array]]
+    """The network's input, then whatever `losses` needs."""
+    losses: Callable[..., dict[str, Tensor]]
+    """Takes the network's output, then the rest of the batch."""
+    optimisers: Callable[[nn.Module], list[torch.optim.Optimizer]] = _from_scratch
+
+
 def train(recipe: Recipe, steps: int, checkpoint: Path, seed: int, pace: float = 1) -> nn.Module:
     """Return the network with its weights averaged over the last steps. `pace` scales the learning rate."""
     device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.set_flush_denormal(True)
     network = recipe.network.to(device, memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
     average = copy.deepcopy(network)
-    hidden = {n for n, p in network.named_parameters() if p.ndim > 1 and not n.startswith(("stem", "head"))}
-    optimisers = [
-        Muon([p for n, p in network.named_parameters() if n in hidden], 0.02, 0.03),
-        torch.optim.AdamW([p for n, p in network.named_parameters() if n not in hidden], 3e-3, (0.9, 0.99)),
-    ]
+    optimisers = recipe.optimisers(network)
     peak_rates = [optimiser.param_groups[0]["lr"] for optimiser in optimisers]
     stateful = [network, average, *optimisers]
     done = 0
@@ -74,6 +79,7 @@ def train(recipe: Recipe, steps: int, checkpoint: Path, seed: int, pace: float =
     progress = tqdm(range(done, steps), checkpoint.stem, initial=done, total=steps, mininterval=5)
     for step in progress:
         rate = min((step + 1) / 40, 1, 0.02 + (steps - step) / (DECAY_SHARE * steps))
+        torch.manual_seed(seed * 10**7 + step)  # for dropout
         picture, *targets = (torch.from_numpy(a).to(device) for a in recipe.batch(Random(f"{seed} {step}")))
         losses = recipe.losses(network(picture), *targets)
         torch.stack(list(losses.values())).sum().backward()
@@ -84,7 +90,7 @@ def train(recipe: Recipe, steps: int, checkpoint: Path, seed: int, pace: float =
             optimiser.zero_grad()
         for mean, latest in zip(average.state_dict().values(), network.state_dict().values(), strict=True):
             if mean.is_floating_point():
-                mean.lerp_(latest, max(0.015, 10 / (step + 10)))
+                mean.lerp_(latest, max(0.003, 10 / (step + 10)))
         for name, loss in losses.items():
             recent[name] += (loss.item() - recent[name]) * max(0.02, 1 / (step - done + 1))
         progress.set_postfix(recent, refresh=False)

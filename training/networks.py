@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import interpolate, pixel_shuffle, relu
 
-from ..tools.parser.views import ALPHABET, MARKS, PIN_MAPS
+from ..tools.parser.views import ALPHABET, MARKS, MEETING_SIDE, MEETINGS, PIN_MAPS
 
 _Pair = int | tuple[int, int]
 
@@ -97,6 +97,30 @@ class SymbolNetwork(nn.Module):
         whole = self.summarise(by16).mean((2, 3), keepdim=True)
         pins = self.head_pins(self.up4(self.up8(relu(by16 + self.inform(whole)), by8), by4))
         return self.head_kind(whole).flatten(1), pins
+
+
+class MeetingNetwork(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = _conv(1, 16, 4, 2)
+        self.body = nn.Sequential(_Residual(16), _stage(16, 32, 1), _stage(32, 48, 1), nn.Flatten())
+        self.head = nn.Linear(48 * (MEETING_SIDE // 8) ** 2, len(MEETINGS))
+
+    def forward(self, ink: Tensor) -> Tensor:
+        return self.head(self.body(self.stem(_levels(ink))))
+
+
+class TextHead(nn.Module):
+    """Takes the stock trunk's features, and gives (N, W / 4, classes) for CTC."""
+
+    def __init__(self, given: int) -> None:
+        super().__init__()
+        self.prepare = nn.Sequential(nn.BatchNorm2d(given), nn.Dropout(0.1), _conv(given, 256, (1, 3)))
+        self.context = nn.Sequential(*(_Residual(256, (1, 3), dilation) for dilation in (1, 2, 3)))
+        self.head = nn.Sequential(nn.Dropout(0.1), _head(256, len(ALPHABET) + 1))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return self.head(self.context(self.prepare(features.float()))).squeeze(2).transpose(1, 2)
 
 
 class TextNetwork(nn.Module):

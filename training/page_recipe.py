@@ -12,7 +12,8 @@ from torch.nn.functional import binary_cross_entropy_with_logits, logsigmoid
 from ..evals.pages.page import UNKNOWN, WIRE, Page
 from ..evals.pages.strokes import rotation
 from ..tools.parser.arrays import Array, Box
-from ..tools.parser.views import MARKS, STRIDE, UNIT, warped
+from ..tools.parser.detection import shared_area
+from ..tools.parser.views import ARROWS, MARKS, STRIDE, UNIT, warped
 from .loop import Recipe
 from .networks import PageNetwork
 from .wear import about, any_orientation, worn
@@ -20,7 +21,7 @@ from .wear import about, any_orientation, worn
 _SIDE, _BATCH = 192, 14
 _CELLS = _SIDE // STRIDE
 _SHARES = {
-    "generated": 42, "ci2n": 27, "exercises": 9, "sketches": 8, "photos": 4, "cghd": 5, "ci2n-crossings": 3,
+    "generated": 48, "ci2n": 26, "exercises": 7, "sketches": 6, "photos": 3.5, "cghd": 6, "ci2n-crossings": 2.5,
     "loops": 1,
 }  # fmt: skip
 _CENTRES = np.arange(_CELLS, dtype=np.float32) + 0.5
@@ -41,7 +42,7 @@ def _cells(box: Array) -> tuple[slice, slice]:
 
 
 def _view(page: Page, chance: Random) -> Array:
-    unit = UNIT * 2 ** (chance.uniform(-1.1, 1.3) if chance.random() < 0.16 else chance.gauss(0, 0.25))
+    unit = UNIT * 2 ** (chance.uniform(-1.1, 1.3) if chance.random() < 0.16 else chance.gauss(0.1, 0.27))
     tilt = chance.gauss(0, 3) * (chance.random() < 0.3)
     linear = rotation(tilt) * (chance.uniform(0.87, 1.15), 1) * unit / page.unit
     if chance.random() < 0.45:
@@ -58,11 +59,11 @@ def _texts(page: Page) -> list[Box]:
     known = [text.box for text in page.texts]
     if page.name.startswith("cghd/"):
         return known
-    return known + [
-        (a, b, c, d)
-        for a, b, c, d in page.maybe_texts
-        if not any(a < t[2] and t[0] < c and b < t[3] and t[1] < d for t in known)
-    ]
+    if page.stock_texts:  # the transcribed boxes of printed pages are the looser ones
+        known, others = page.maybe_texts, known
+    else:
+        others = page.maybe_texts
+    return known + [box for box in others if not any(shared_area(box, other) for other in known)]
 
 
 def _sample(page: Page, texts: list[Box], chance: Random) -> list[Array]:
@@ -77,12 +78,20 @@ def _sample(page: Page, texts: list[Box], chance: Random) -> list[Array]:
     )
     known = wires[2::STRIDE, 2::STRIDE] != UNKNOWN
     boxes = page.marks | {"symbol": [symbol.box for symbol in page.symbols], "text": texts}
+    for (x, y), way in page.arrows:
+        seen = to_view[:, :2] @ way
+        boxes.setdefault(max(ARROWS, key=lambda name: seen @ ARROWS[name]), []).append((x - 2, y - 2, x + 2, y + 2))
     for index, mark in enumerate(MARKS):
         counted[index] = mark in page.labelled
         if mark == "text" and mark not in page.labelled:
-            counted[index] = known * 0.5 * bool(page.symbols)
+            counted[index] = known * 0.4 * bool(page.symbols)
+            for box in _moved(page.marks.get("unsure text", []), to_view):
+                counted[index][_cells(box)] = 0
         elif mark == "symbol" and page.name.startswith("exercises/"):
             counted[index] = known
+        elif mark == "plus":  # a symbol's own signs are not labelled
+            for box in _moved(boxes["symbol"], to_view):
+                counted[index][_cells(box + (-2, -2, 2, 2))] = 0
         for box in _moved(boxes.get(mark, []), to_view):
             centre, size = (box[:2] + box[2:]) / 2, box[2:] - box[:2]
             if (centre < 0.5).any() or (centre > _CELLS - 0.5).any():
@@ -130,10 +139,11 @@ def _losses(
     is_wire = (wires == WIRE).float()
     return {
         "symbol": 1.5 * by_mark[0],
-        "text": 0.6 * by_mark[1],
-        "marks": 0.6 * by_mark[2:].sum(),
+        "text": 0.8 * by_mark[1],
+        "marks": 0.6 * by_mark[2:5].sum(),
+        "signs": 0.4 * by_mark[5:].sum(),
         "box": 2 * (-overlap.log() * weights[owned]).sum() / (weights.sum() + 1),
-        "wire": 14 * binary_cross_entropy_with_logits(given[2], is_wire, (wires != UNKNOWN) * (1 + is_wire)),
+        "wire": 18 * binary_cross_entropy_with_logits(given[2], is_wire, (wires != UNKNOWN) * (1 + 2 * is_wire)),
     }
 
 

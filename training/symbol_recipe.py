@@ -8,7 +8,7 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ..evals.pages.page import UNKNOWN, WIRE, Page, Symbol
-from ..evals.pages.strokes import rotation
+from ..evals.pages.strokes import rotation, rubbery
 from ..tools.circuit.kinds import KINDS, TRANSISTORS
 from ..tools.parser.arrays import Array, Box
 from ..tools.parser.detection import read_at, shared_area
@@ -48,6 +48,7 @@ def _pins(page: Page, symbol: Symbol) -> tuple[list[tuple[str, Array]], bool, bo
 def _not_a_symbol(page: Page, chance: Random) -> Symbol | None:
     """A box on a label, a junction or a stretch of wire."""
     spots = [text.box for text in page.texts] + [box for boxes in page.marks.values() for box in boxes]
+    spots += [(*at, *at) for at, _ in page.arrows]
     box = np.array(chance.choice(spots), float) if spots else np.zeros(4)
     if not spots or chance.random() < 0.5:
         ys, xs = np.nonzero((page.ink[::4, ::4] > 90) | (page.wires[::4, ::4] == WIRE))
@@ -90,7 +91,8 @@ def _sample(page: Page, symbol: Symbol, chance: Random) -> list[Array]:
             bump = np.outer(np.exp(-((_CENTRES - y) ** 2) / 32), np.exp(-((_CENTRES - x) ** 2) / 32))
             for index in (0, PIN_MAPS.index(MAP_OF_PIN.get(role, "lead"))):
                 np.maximum(maps[index], bump, out=maps[index])
-    ink = worn(warped(page.ink, to_view, SYMBOL_SIDE, SYMBOL_SIDE), chance)
+    ink = warped(page.ink, to_view, SYMBOL_SIDE, SYMBOL_SIDE)
+    ink = worn(rubbery(ink, chance, chance.uniform(0.4, 1.5), 18) if chance.random() < 0.3 else ink, chance)
     return [ink[None], np.array([kind in symbol.kinds for kind in CLASSES]), maps, counted]
 
 

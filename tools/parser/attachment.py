@@ -1,23 +1,25 @@
 """Give labels to parts and nets, by one assignment over the whole page."""
 
 import math
+import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ..circuit.names import is_ground, is_supply, plain
 from .arrays import Array
-from .detection import Mark, Sheet
+from .detection import Sheet, gap
 from .grammar import Meaning, as_net_label, meanings
+from .symbols import Symbol
 from .text import Label
 from .tracing import Tracing
 from .views import UNIT
 
 _UNATTACHED = 2.1
 _STRAY_STROKES = frozenset("oOlLIiTtVvxK") | {"-L"}  # what rings, wire ends and arrow heads read as
-_SPELLING_WEIGHT = 0.22
+_SPELLING_WEIGHT, _LEAST_CHANCE = 0.22, 0.002
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,8 @@ class Attached:
     label: Label
     readings: list[tuple[float, Meaning]]
     """The meanings that fit the part, each with its share of belief, likeliest first."""
+    support: float
+    """The chance that the label is spelt in any way that fits."""
 
     @property
     def meaning(self) -> Meaning:
@@ -33,11 +37,18 @@ class Attached:
 
 @dataclass(frozen=True)
 class NetLabel:
+    label: Label
     path: int
     name: str
     volts: float | None
     at_terminal: bool
     """A label on a terminal or rail joins nets; one beside a wire may just name it."""
+    apart: float = 0
+    """From the wire, in symbol lengths."""
+
+    @property
+    def may_be_a_current(self) -> bool:
+        return not self.at_terminal and self.name[0] in "iI" and not self.name.lower().startswith("in")
 
 
 @dataclass
@@ -49,29 +60,29 @@ class Attachment:
     left_over: list[Label] = field(default_factory=list)
 
 
-def gap(mark: Mark, centres: Array, sizes: Array | float = 0) -> Array:
-    """From a box to other boxes or points, in symbol lengths."""
-    return np.hypot(*(np.abs(centres - mark.centre) - (sizes + mark.size) / 2).clip(0).T) / UNIT
-
-
-def distance(label: Mark, symbol: Mark) -> float:
-    off_axis = np.abs(label.centre - symbol.centre).min() / UNIT
-    return float(gap(label, symbol.centre, symbol.size) + 0.35 * off_axis)
+def distances(labels: list[Label], symbols: list[Symbol]) -> list[Array]:
+    """From each label to every symbol. Lying off a symbol's axes counts as further."""
+    centres = np.reshape([symbol.mark.centre for symbol in symbols], (-1, 2))
+    sizes = np.reshape([symbol.mark.size for symbol in symbols], (-1, 2))
+    return [gap(t.mark, centres, sizes) + 0.35 * np.abs(t.mark.centre - centres).min(axis=1) / UNIT for t in labels]
 
 
 def _fit(label: Label, kind: str, as_name: bool) -> tuple[float, Attached] | None:
     options = [
         (meaning.misfit - _SPELLING_WEIGHT * math.log(chance + 1e-9), meaning)
         for text, chance in label.spellings.items()
+        if chance > _LEAST_CHANCE
         for meaning in meanings(text, kind)
         if bool(meaning.name) == as_name
     ]
-    if not options:
+    is_faint = label.mark.score < 0.45 or label.spellings[label.text] < 0.5
+    if not options or (is_faint and len(label.text) == 1 and not as_name):  # any stray stroke reads as a 1
         return None
     options.sort(key=lambda option: option[0])
     beliefs = np.exp([(options[0][0] - cost) / _SPELLING_WEIGHT for cost, _ in options])
     shares = (beliefs / beliefs.sum()).tolist()
-    return options[0][0], Attached(label, [(s, m) for s, (_, m) in zip(shares, options, strict=True)])
+    support = sum(chance for text, chance in label.spellings.items() if meanings(text, kind))
+    return options[0][0], Attached(label, [(s, m) for s, (_, m) in zip(shares, options, strict=True)], support)
 
 
 def _net_options(label: Label, tracing: Tracing, terminals: list[tuple[Array, int]]) -> list[tuple[float, NetLabel]]:
@@ -85,40 +96,44 @@ def _net_options(label: Label, tracing: Tracing, terminals: list[tuple[Array, in
     spans = [at[1] - label.mark.centre[1] for at, _ in terminals if abs(at[0] - label.mark.centre[0]) < 0.6 * UNIT]
     marks_a_voltage = any(0.5 < -up / down < 2 and abs(up) < 3 * UNIT for up in spans for down in spans if down)
     joins = is_rail or (label.spellings[label.text] > 0.5 and not marks_a_voltage)
+    reaches = gap(label.mark, np.reshape([at for at, _ in terminals], (-1, 2))) * 1.3 + (0 if is_rail else 0.25)
     options = [
-        (float(gap(label.mark, at)) * 1.3 + (0 if is_rail else 0.25), NetLabel(path, name, volts, joins))
-        for at, path in terminals
+        (reach, NetLabel(label, path, name, volts, joins)) for reach, (_, path) in zip(reaches, terminals, strict=True)
     ]
-    gaps = gap(label.mark, tracing.points)
-    path, on_rail = int(tracing.path_of[gaps.argmin()]), is_rail and (volts is None or not name[0].isdigit())
+    gaps = gap(label.mark, tracing.skeleton.points)
+    path, on_rail = int(tracing.skeleton.path_of[gaps.argmin()]), is_rail and (volts is None or not name[0].isdigit())
     beside = gaps.min() * 2 + (0.6 if on_rail else 1.25)
-    marks_a_current = name[0] in "iI" and not name.lower().startswith("in")
-    return [
-        *options,
-        (np.inf if marks_a_current else beside, NetLabel(path, name, volts if on_rail else None, on_rail)),
-    ]
+    beside_wire = NetLabel(label, path, name, volts if on_rail else None, on_rail, float(gaps.min()))
+    return [*options, (beside + 0.4 * beside_wire.may_be_a_current, beside_wire)]
 
 
 def _terminals(sheet: Sheet, tracing: Tracing) -> list[tuple[Array, int]]:
     spots = [end.points[0] for end in tracing.loose_ends] + [m.centre for m in sheet.marks["terminal"]]
     found: list[tuple[Array, int]] = []
     for at in spots:
-        path, apart = tracing.nearest_path(at)
+        path, apart = tracing.skeleton.nearest_path(at)
         if apart < 0.4 * UNIT and all(np.hypot(*(at - other)) > 0.4 * UNIT for other, _ in found):
             found.append((at, path))
     return found
 
 
-def _part_repeated_names(names: dict[int, Attached]) -> None:
-    """Numbered names are seldom repeated, so where one of a pair may read as a free name, it does."""
-    offers = [
-        (share, number, at) for number, found in names.items() for at, (share, _) in enumerate(found.readings[:4])
-    ]
-    for share, number, at in sorted(offers, reverse=True):
-        found, uses = names[number], Counter(plain(other.meaning.name or "") for other in names.values())
-        old, new = (plain(found.readings[index][1].name or "") for index in (0, at))
-        if share > 0.03 and uses[old] > 1 and not uses[new] and old[-1].isdigit() and new[-1].isdigit():
-            names[number] = Attached(found.label, [found.readings[at], *found.readings[:at], *found.readings[at + 1 :]])
+def _weigh_numbering(names: dict[int, Attached]) -> None:
+    """Numbered names are seldom repeated, and seldom leave a lower number unused. The surest are settled first."""
+    settled: set[str] = set()
+    uses = Counter(plain(found.meaning.name or "")[:1] for found in names.values())
+
+    def plausibility(name: str) -> float:
+        numbered = re.fullmatch(r"([a-z])(\d+)", name)
+        if not numbered:
+            return 1
+        return 0.04 if name in settled else 0.3 if int(numbered[2]) > uses[numbered[1]] else 1
+
+    for number, found in sorted(names.items(), key=lambda item: -item[1].readings[0][0]):
+        weighed = [(share * plausibility(plain(meaning.name or "")), meaning) for share, meaning in found.readings]
+        total = sum(share for share, _ in weighed)
+        readings = sorted(((share / total, meaning) for share, meaning in weighed), key=lambda pair: -pair[0])
+        names[number] = replace(found, readings=readings)
+        settled.add(plain(readings[0][1].name or ""))
 
 
 def attach(sheet: Sheet, tracing: Tracing, labels: list[Label]) -> Attachment:
@@ -127,14 +142,14 @@ def attach(sheet: Sheet, tracing: Tracing, labels: list[Label]) -> Attachment:
     first_own = first_terminal + len(terminals)  # each label has a column that only it can take
     costs = np.full((len(labels), first_own + len(labels)), 1e3)
     choices: dict[tuple[int, int], Attached | NetLabel] = {}
-    for row, label in enumerate(labels):
+    for row, (label, apart) in enumerate(zip(labels, distances(labels, symbols), strict=True)):
         costs[row, first_own + row] = _UNATTACHED
         offers: list[tuple[int, float, Attached | NetLabel]] = []
-        for number, symbol in enumerate(symbols):
-            if symbol.kind != "ground" and (apart := distance(label.mark, symbol.mark)) < _UNATTACHED:
+        for number in np.nonzero(apart < _UNATTACHED)[0].tolist():
+            if (symbol := symbols[number]).kind != "ground":
                 for slot in (0, 1):
                     if fit := _fit(label, symbol.kind, as_name=slot == 0):
-                        offers.append((2 * number + slot, apart + fit[0], fit[1]))
+                        offers.append((2 * number + slot, apart[number] + fit[0], fit[1]))
         columns = [*range(first_terminal, first_own), first_own + row]
         offers += [(c, *option) for c, option in zip(columns, _net_options(label, tracing, terminals), strict=False)]
         for column, cost, choice in offers:
@@ -149,6 +164,6 @@ def attach(sheet: Sheet, tracing: Tracing, labels: list[Label]) -> Attachment:
             result.nets.append(choice)
         else:
             result.left_over.append(labels[row])
-    _part_repeated_names(result.names)
+    _weigh_numbering(result.names)
     result.values |= {number: both for number, both in result.names.items() if both.meaning.text}
     return result

@@ -6,55 +6,78 @@ by, a network of passive parts joins, and a transistor circuit's routing crosses
 """
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import logit, softmax
 
+from ... import weights
 from ..circuit.kinds import FETS, TRANSISTORS
+from .arrays import Array
 from .detection import Sheet
-from .skeleton import Meeting, merged
-from .views import UNIT
+from .links import Link
+from .skeleton import Arm, Meeting, Skeleton
+from .views import MEETING_SIDE, MEETINGS, UNIT, brightened, warped
 
 
-@dataclass(frozen=True)
-class Verdict:
-    meeting: Meeting
-    groups: list[list[int]]
-    """The paths that join: one group at a junction, two at a crossing."""
-    is_sure: bool = True
+def _looks(sheet: Sheet, meetings: list[Meeting]) -> Array:
+    """(meetings, MEETINGS) chances, from the ink at full resolution."""
+    zoom = MEETING_SIDE / UNIT
+    frames = (np.column_stack([np.eye(2) * zoom * sheet.zoom, MEETING_SIDE / 2 - m.centre * zoom]) for m in meetings)
+    views = brightened(np.stack([warped(sheet.ink, frame, MEETING_SIDE, MEETING_SIDE) for frame in frames]))
+    logits = weights.run("meeting", np.concatenate([views, views.transpose(0, 2, 1)[:, ::-1]]))[0]
+    return softmax(logits.reshape(2, -1, len(MEETINGS)).mean(axis=0), axis=1)
 
 
-def _whole_hops(meetings: list[Meeting], sheet: Sheet) -> list[Meeting]:
-    """A hop's arch often thins into several forks."""
-    for hop in sheet.marks["hop"]:
-        near = [meeting for meeting in meetings if math.dist(meeting.centre, hop.centre) < 0.35 * UNIT]
-        if len(near) > 1 and hop.score > 0.35 and len((whole := merged(near)).arms) == 4:
-            meetings = [meeting for meeting in meetings if all(meeting is not other for other in near)] + [whole]
-    return meetings
+def _leads_nowhere(skeleton: Skeleton, arm: Arm, leads: dict[int, str]) -> bool:
+    """Whether all that lies beyond is small and holds no pin, like a bar, an arrow head or a flag."""
+    reached, fresh = {arm.path}, {arm.path}
+    meetings = [m for m in skeleton.meetings if all(own is not arm for own in m.arms)]
+    while fresh and len(reached) < 8:
+        fresh = {a.path for m in meetings if any(b.path in fresh for b in m.arms) for a in m.arms} - reached
+        reached |= fresh
+    points = np.vstack([skeleton.paths[path] for path in reached])
+    return not fresh and not reached & leads.keys() and np.abs(points - arm.points[0]).max() < 2 * UNIT
 
 
-def judge_meetings(meetings: list[Meeting], sheet: Sheet, kinds: list[str], leads: dict[int, str]) -> list[Verdict]:
-    """`leads` gives, for each path that ends at a pin, the kind of that symbol."""
-    meetings = _whole_hops(meetings, sheet)
-    dots = [sheet.score_near("dot", meeting.centre, 0.22 * UNIT) for meeting in meetings]
-    hops = [sheet.score_near("hop", m.centre, 0.35 * UNIT) if len(m.arms) == 4 else 0 for m in meetings]
-    at_tees = [dot > 0.4 for dot, meeting in zip(dots, meetings, strict=True) if len(meeting.arms) == 3]
-    dotted_share = sum(at_tees) / (len(at_tees) + 0.5)
-    is_routed = sum(1.5 if kind in FETS or "amp" in kind else kind in TRANSISTORS for kind in kinds) >= 2
-    usual_dot = float(np.median([dot for dot in dots if dot > 0.4] or [0]))
-    verdicts = []
-    for meeting, dot, hop in zip(meetings, dots, hops, strict=True):
-        joined = [[arm.path for arm in meeting.arms] + meeting.inner_paths]
+def judge_meetings(
+    skeleton: Skeleton, sheet: Sheet, kinds: list[str], leads: dict[int, str]
+) -> tuple[list[list[int]], list[Link]]:
+    """The groups of paths that surely join, and a link between the two wires of each crossing.
+
+    `leads` gives, for each path that ends at a pin, the kind of that symbol.
+    """
+    meetings = skeleton.meetings
+    groups = [[arm.path for arm in m.arms] + m.inner_paths for m in meetings if len(m.arms) != 4]
+    forks = [meeting for meeting in meetings if len(meeting.arms) in (3, 4)]
+    four_ways = np.array([len(meeting.arms) == 4 for meeting in forks])
+    if not four_ways.any():
+        return groups, []
+    dots, hops, plains = _looks(sheet, forks).T
+    # A pen leaves a blot where two strokes touch, so only a sure dot shows a habit.
+    dotted_share = (dots[~four_ways] > (0.6 if skeleton.is_ruled else 0.93)).sum() / ((~four_ways).sum() + 0.5)
+    is_routed = (
+        sum(1.5 if kind in FETS or "amp" in kind or kind == "ic" else kind in TRANSISTORS for kind in kinds) >= 2
+    )
+    links = []
+    for index in np.nonzero(four_ways)[0]:
+        meeting = forks[index]
         arms = meeting.in_order
-        if not (meeting.runs_straight_through or hop > max(dot + 0.2, 0.4)):
-            verdicts.append(Verdict(meeting, joined, len(meeting.arms) < 5 or dot > 0.4))
+        seen = sheet.score_near("hop", meeting.centre, 0.4 * UNIT)
+        dot, hop, plain = np.array(
+            [dots[index], hops[index] * ((1 if skeleton.is_ruled else 0.1) + 60 * seen**2), plains[index]]
+        )
+        if not (meeting.runs_straight_through or hop > dot + plain):
+            groups.append([arm.path for arm in arms] + meeting.inner_paths)
             continue
         ends = [leads.get(arm.path) for arm in arms]
-        # Above zero it crosses.
-        odds = 8 * (hop - dot * (dot > 0.3 * usual_dot)) + 4 * dotted_share + 2.5 * is_routed - 1.5
-        odds += 3 * (min(np.abs(arm.heading).min() for arm in arms) > 0.3)  # diagonals cross-couple
-        odds -= 2.5 * (max(hops) > 0.6 and hop < 0.25) + 2.5 * ("ground" in ends and not is_routed) + 1.2 * all(ends)
-        odds -= 2 * (dot > max(0.3, 0.65 * usual_dot)) * dotted_share
-        crossed = [[arm.path for arm in arms[start::2]] for start in (0, 1)]
-        verdicts.append(Verdict(meeting, crossed if odds > 0 else joined, abs(odds) > 1.4))
-    return verdicts
+        if_plain = 3 - 7 * dotted_share - 5.5 * is_routed
+        if_plain -= 4 * (min(np.abs(arm.heading).min() for arm in arms) > 0.3)  # diagonals cross-couple
+        if_plain += (2 if is_routed else 3.5) * (hops[four_ways] > 0.9).any() + 2 * all(ends) * (not is_routed)
+        # Nobody crosses a rail only to end just beyond it in a ground or a supply.
+        stubs = [arm for arm in arms if len(arm.points) < 1.3 * UNIT and abs(arm.heading[1]) > 0.5]
+        if any(leads.get(arm.path) == "ground" or _leads_nowhere(skeleton, arm, leads) for arm in stubs):
+            if_plain += 5.5
+        joins = (0.998 * dot + 0.002 * hop + plain / (1 + math.exp(-if_plain))) / (dot + hop + plain)
+        groups += [[arm.path for arm in arms[::2]] + meeting.inner_paths, [arm.path for arm in arms[1::2]]]
+        links.append(Link((arms[0].path, arms[1].path), float(logit(joins)), meeting.centre, "crossing"))
+    return groups, links

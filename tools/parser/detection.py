@@ -11,11 +11,12 @@ from scipy.special import expit
 from ... import weights
 from .arrays import Array, Box, pieces_of, window
 from .ink import resized, stretched
-from .views import MARKS, STRIDE, UNIT
+from .views import ARROWS, MARKS, STRIDE, UNIT
 
-_GLANCE_SIDES = (448, 960, 224)  # the first suits most pictures
+_GLANCE_SIDES = (224, 448, 960)  # the last is seldom needed
 _MAX_PIXELS = 4e6
 _LEAST_SCORE = {"symbol": 0.15, "text": 0.22, "dot": 0.15, "hop": 0.25, "terminal": 0.25}
+_LEAST_SCORE |= dict.fromkeys(("plus", *ARROWS), 0.2)
 _CONFIDENT = 0.4
 _MOST_MARKS = 1200
 
@@ -62,6 +63,11 @@ class Sheet:
         return box[0] / self.zoom, box[1] / self.zoom, box[2] / self.zoom, box[3] / self.zoom
 
 
+def gap(mark: Mark, centres: Array, sizes: Array | float = 0) -> Array:
+    """From a box to other boxes or points, in symbol lengths."""
+    return np.hypot(*(np.abs(centres - mark.centre) - (sizes + mark.size) / 2).clip(0).T) / UNIT
+
+
 def shared_area(a: Box, b: Box) -> float:
     """As a share of the smaller box."""
     if a[0] >= b[2] or b[0] >= a[2] or a[1] >= b[3] or b[1] >= a[3]:
@@ -101,6 +107,11 @@ def _unit(sheet: Sheet) -> float:
     return float(np.median([mark.size.max() for mark in _confident(sheet)]))
 
 
+def _explained(sheet: Sheet) -> float:
+    """How much of the page the symbols account for. At too large a scale, scraps of them pass for small symbols."""
+    return sum(mark.score**2 * math.sqrt(mark.size.max() / sheet.zoom) for mark in _confident(sheet))
+
+
 def _closer(page: Array, glance: Sheet) -> Sheet:
     """Read again, at the right scale, just the region where the glance saw something."""
     unit = _unit(glance)
@@ -122,9 +133,9 @@ def detect(ink: Array) -> Sheet | None:
     page, glances = np.pad(ink, margin), []
     for side in _GLANCE_SIDES:
         glances.append(read_at(page, min(2, side / np.sqrt(page.size)), np.zeros(2)))
-        if len(_confident(glances[-1])) > 1 and 0.5 < _unit(glances[-1]) / UNIT < 2.4:
+        if len(glances) > 1 and len(_confident(glances[-1])) > 1 and 0.5 < _unit(glances[-1]) / UNIT < 2.4:
             break
-    glance = max(glances, key=lambda sheet: sum(mark.score for mark in _confident(sheet)))
+    glance = max(glances, key=_explained)
     if not _confident(glance):
         return None
     sheet = _closer(page, glance)

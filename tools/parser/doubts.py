@@ -1,122 +1,167 @@
-"""Check a reading as an engineer would, and say what else it might have been."""
+"""Check a reading as an engineer would, and say what else it might have been.
 
+Where a network or the link weighing gives a chance for the other reading, a doubt is raised above WORTH_A_MENTION.
+`evals/calibration.py` measures how well those chances hold.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 import numpy as np
+from scipy.special import expit
 
 from ..circuit import KINDS, Doubt
+from ..circuit.model import Pin, Topic
 from ..circuit.names import listed, plain
 from ..circuit.values import read_written
-from .attachment import Attached, Attachment, gap
-from .detection import Mark, Sheet
+from .arrays import Array
+from .assembly import Reading
+from .attachment import Attached
+from .detection import Mark, gap
+from .links import Link, with_links
 from .symbol_kinds import CLASSES
 from .symbols import Symbol
-from .tracing import Tracing
 from .views import UNIT
 
-_RIVAL = 0.12  # a second reading with more belief than this is worth a mention
-_UNMARKED = ("ac_voltage_source", "ammeter", "voltmeter", "diff_amplifier")
+WORTH_A_MENTION = 0.1
+_SHARPNESS = 1.5  # the readers' chances are too modest as they come
+_LINK_WORDS = {
+    "crossing": ("Two wires near {} are", "join", "only cross"),
+    "gap": ("Two wires that all but touch near {} are", "join", "stay apart"),
+    "label": ("A wire near {} and another with the same label are", "be one net", "be separate nets"),
+}
+_UNMARKED = ("ac_voltage_source", "ammeter", "voltmeter")
+# Confusing two of these changes nothing that an answer rests on.
+_ALIKE = [{"voltage_source", "battery"}, {"capacitor", "polarized_capacitor"}]
+
+
+def _doubt(name: str, about: Topic, message: str, chance: float | None = None) -> Doubt:
+    return Doubt(message=message, parts=(name,), about=about, chance=chance and round(min(chance, 0.99), 2))
 
 
 def _about_symbol(symbol: Symbol, name: str) -> Iterator[Doubt]:
-    noun = KINDS[symbol.kind].noun
-    if symbol.presence < 0.6:
-        yield Doubt(message=f"{name} ({noun}) may not be a part at all.", parts=(name,), about="presence")
-    rival = max((kind for kind in CLASSES if kind in KINDS and kind != symbol.kind), key=symbol.chance_of)
-    same_family = KINDS[rival].family == KINDS[symbol.kind].family
-    if symbol.chance_of(rival) > _RIVAL * (2.5 if same_family else 1) or symbol.chance_of(symbol.kind) < 0.5:
-        yield Doubt(message=f"{name} is read as {noun}, but may be {KINDS[rival].noun}.", parts=(name,), about="kind")
-    if symbol.role_odds < 12 and symbol.kind not in _UNMARKED:
-        yield Doubt(message=f"{name} may be the other way round.", parts=(name,), about="polarity")
+    noun, alike = KINDS[symbol.kind].noun, next((kinds for kinds in _ALIKE if symbol.kind in kinds), {symbol.kind})
+    if symbol.presence < 0.55:
+        yield _doubt(name, "presence", f"{name} ({noun}) may not be a part at all.")
+    if (chance := 1 - sum(map(symbol.chance_of, alike))) > WORTH_A_MENTION:
+        rival = max((kind for kind in CLASSES[1:] if kind not in alike), key=symbol.chance_of)
+        yield _doubt(name, "kind", f"{name} is read as {noun}, but may be {_noun(rival)}.", chance)
+    if (chance := 1 / (1 + symbol.role_odds)) > WORTH_A_MENTION / 2 and symbol.kind not in _UNMARKED:
+        yield _doubt(name, "polarity", f"{name} may be the other way round.", chance)
 
 
-def _about_text(found: Attached, name: str, is_name: bool) -> Iterator[Doubt]:
-    beliefs: dict[object, float] = {}
+def _noun(kind: str) -> str:
+    return KINDS[kind].noun if kind in KINDS else kind
+
+
+def _about_text(found: Attached, name: str, about: Topic) -> Iterator[Doubt]:
+    beliefs: dict[object, float] = defaultdict(float)
     shown: dict[object, str] = {}
     for belief, meaning in found.readings:
-        text = (meaning.name if is_name else meaning.text) or ""
-        key = plain(text) if is_name or meaning.value is None else meaning.value
-        beliefs[key] = beliefs.get(key, 0) + belief
+        text = (meaning.name if about == "name" else meaning.text) or ""
+        key = plain(text) if about == "name" or meaning.value is None else meaning.value
+        beliefs[key] += belief
         shown.setdefault(key, text)
     first, *others = beliefs
-    rivals = [shown[key] for key in others if beliefs[key] > _RIVAL]
-    legible = max(found.label.spellings.values()) > 0.3 and beliefs[first] > 0.7
-    about = "name" if is_name else "value"
-    if rivals:
-        message = f"{name}'s {about} may be {listed([shown[first], *rivals], 'or')}."
-        yield Doubt(message=message, parts=(name,), about=about)
-    elif not legible:
-        yield Doubt(
-            message=f"{name}'s {about}, read as {shown[first]}, is hard to make out.",
-            parts=(name,),
-            about=about,
+    total = sum(belief**_SHARPNESS for belief in beliefs.values())
+    beliefs = {key: belief**_SHARPNESS / total for key, belief in beliefs.items()}
+    if (chance := 1 - beliefs[first]) > WORTH_A_MENTION:
+        rivals = [shown[key] for key in sorted(others, key=lambda key: -beliefs[key])[:2] if beliefs[key] > chance / 4]
+        words = (
+            f"may be {listed([shown[first], *rivals], 'or')}"
+            if rivals
+            else f"is read as {shown[first]}, but is unclear"
         )
-    elif not is_name and found.meaning.misfit > 1.2:
-        message = f"The label {shown[first]} beside {name} has the unit of another kind of part."
-        yield Doubt(message=message, parts=(name,), about=about)
+        yield _doubt(name, about, f"{name}'s {about} {words}.", chance)
+    elif found.support < 0.15:
+        yield _doubt(
+            name, about, f"{name}'s {about} is read as {shown[first]}, but looks more like {found.label.text}."
+        )
+    elif about == "value" and found.meaning.misfit > 1.2:
+        yield _doubt(name, about, f"The label {shown[first]} beside {name} has the unit of another kind of part.")
 
 
-def _nearest(mark: Mark, tracing: Tracing, names: dict[int, str]) -> tuple[str, float]:
-    marks = [tracing.symbols[number].mark for number in names]
+def _nearest(reading: Reading, mark: Mark | Array) -> tuple[str, float]:
+    mark = mark if isinstance(mark, Mark) else Mark((*mark, *mark), 0)
+    marks = [reading.tracing.symbols[number].mark for number in reading.names]
     gaps = gap(mark, np.array([m.centre for m in marks]), np.array([m.size for m in marks]))
-    return list(names.values())[gaps.argmin()], float(gaps.min())
+    return list(reading.names.values())[gaps.argmin()], float(gaps.min())
 
 
-def _about_wiring(sheet: Sheet, tracing: Tracing, attachment: Attachment, names: dict[int, str]) -> Iterator[Doubt]:
-    joined = tracing.joined
+def _about_link(reading: Reading, link: Link) -> Iterator[Doubt]:
+    tracing = reading.tracing
+    apart = with_links(tracing.sure, [other for other in tracing.links if other is not link])
+    pins = [(number, pin, role) for number in reading.names for pin, role in reading.roles(number).items()]
+    sides = [
+        tuple(Pin(reading.names[n], role) for n, pin, role in pins if apart[n, pin] == apart[end]) for end in link.ends
+    ]
+    if any(sides):
+        subject, *ways = _LINK_WORDS[link.form]
+        read, other = ways if link.odds > 0 else ways[::-1]
+        yield Doubt(
+            message=f"{subject.format(_nearest(reading, link.at)[0])} read to {read}, but may {other}.",
+            parts=tuple(dict.fromkeys(pin.part for side in sides for pin in side)),
+            chance=round(float(expit(-abs(link.odds))), 2),
+            sides=tuple(sorted(sides, key=lambda side: side is not sides[apart[link.ends[1]] == apart["ground"]]))
+            * all(sides),
+        )
 
-    def on_nets(*paths: int) -> tuple[str, ...]:
-        nets = {joined[path] for path in paths}
-        return tuple(name for n, name in names.items() if any(joined[n, p] in nets for p in tracing.symbols[n].pins))
 
+def _about_wiring(reading: Reading) -> Iterator[Doubt]:
+    tracing, names, joined = reading.tracing, reading.names, reading.tracing.joined
     for number, pin in tracing.loose_pins:
         if number in names:
-            message = f"No wire was found at {names[number]}'s {pin} pin, so a connection may be missing."
-            yield Doubt(message=message, parts=(names[number],))
+            yield _doubt(
+                names[number],
+                "wiring",
+                f"No wire was found at {names[number]}'s {pin} pin, so a connection may be missing.",
+            )
     for number, name in names.items():
         pins = tracing.symbols[number].pins
         if len(pins) > 1 and len({joined[number, pin] for pin in pins}) == 1:
-            yield Doubt(message=f"{name} reads as shorted out; its wires may not really join.", parts=(name,))
-    for verdict in tracing.unsure_meetings:
-        meeting, crosses = verdict.meeting, len(verdict.groups) > 1
-        if parts := on_nets(*(arm.path for arm in meeting.arms)):
-            near, _ = _nearest(Mark((*meeting.centre, *meeting.centre), 0), tracing, names)
-            read, other = ("cross", "join") if crosses else ("join", "only cross")
-            yield Doubt(message=f"Two wires near {near} are read to {read}, but may {other}.", parts=parts)
-    labelled = {joined[label.path] for label in attachment.nets if label.at_terminal}
+            yield _doubt(name, "wiring", f"{name} reads as shorted out; its wires may not really join.")
+    for link in tracing.links:
+        yield from _about_link(reading, link) if expit(-abs(link.odds)) > WORTH_A_MENTION else ()
+    uses = Counter(joined[n, pin] for n, symbol in enumerate(tracing.symbols) for pin in symbol.pins)
+    texts = [label.label.mark for label in reading.attachment.nets] + [mark.label.mark for mark in reading.marks]
     for end in tracing.loose_ends:
-        tip = Mark((*end.points[0], *end.points[0]), 0)
-        is_terminal = any(gap(tip, m.centre) < 0.4 for m in sheet.marks["terminal"])
-        if len(end.points) > 0.5 * UNIT and not is_terminal and joined[end.path] not in labelled:  # noqa: SIM102
-            if parts := on_nets(end.path):
-                near, _ = _nearest(tip, tracing, names)
-                message = f"A wire near {near} ends in nothing; a part or a join may have been missed."
-                yield Doubt(message=message, parts=parts, about="presence")
-
-
-def find_doubts(
-    sheet: Sheet, tracing: Tracing, attachment: Attachment, names: dict[int, str], left_out: list[Symbol]
-) -> tuple[Doubt, ...]:
-    doubts = list(_about_wiring(sheet, tracing, attachment, names))
-    for number, name in names.items():
-        doubts += _about_symbol(tracing.symbols[number], name)
-        for found, is_name in ((attachment.names, True), (attachment.values, False)):
-            doubts += _about_text(found[number], name, is_name) if number in found else []
-    for symbol in left_out:
-        near, distance = _nearest(symbol.mark, tracing, names)
-        if symbol.presence > 0.25 and distance < 3:
-            noun = KINDS[symbol.kind].noun if symbol.kind in KINDS else symbol.kind
-            doubts.append(
-                Doubt(
-                    message=f"There may be another symbol ({noun}) near {near}.",
-                    parts=(near,),
-                    about="presence",
-                )
+        tip, net = end.points[0], joined[end.path]
+        is_meant = reading.sheet.score_near("terminal", tip, 0.5 * UNIT) or any(gap(text, tip) < 0.8 for text in texts)
+        if len(end.points) > (0.4 if uses[net] == 1 else 0.9) * UNIT and not is_meant:
+            parts = tuple(
+                name for n, name in names.items() if any(joined[n, p] == net for p in tracing.symbols[n].pins)
             )
-    for label in attachment.left_over:
-        near, distance = _nearest(label.mark, tracing, names)
-        quantity = read_written(label.text)
-        if quantity and quantity.unit in ("Ω", "F", "H") and distance < 3:
-            message = f"The label {label.text} near {near} fits no part; one may have been missed."
-            doubts.append(Doubt(message=message, parts=(near,), about="presence"))
-    return tuple(dict.fromkeys(doubts))
+            message = f"A wire near {_nearest(reading, tip)[0]} ends in nothing; a part or a join may have been missed."
+            yield from [Doubt(message=message, parts=parts, about="presence")] * bool(parts)
+
+
+def _about_leftovers(reading: Reading) -> Iterator[Doubt]:
+    for symbol in reading.left_out:
+        near, distance = _nearest(reading, symbol.mark)
+        ends = [end.points[0] for end in reading.tracing.loose_ends]
+        is_wired = len(ends) and gap(symbol.mark, np.array(ends)).min() < 0.3
+        if symbol.presence > (0.25 if is_wired else 0.5 + (symbol.kind == "ground")) and distance < 3:
+            yield _doubt(near, "presence", f"There may be another symbol ({_noun(symbol.kind)}) near {near}.")
+    for label in reading.attachment.left_over:
+        (near, distance), quantity = _nearest(reading, label.mark), read_written(label.text)
+        if quantity and quantity.unit in ("Ω", "F", "H") and distance < 3 and label.spellings[label.text] > 0.3:
+            yield _doubt(
+                near, "presence", f"The label {label.text} near {near} fits no part; one may have been missed."
+            )
+    for number, chip in reading.chips.items():
+        if chip.unread:
+            name = reading.names[number]
+            yield _doubt(
+                name,
+                "kind",
+                f"{name} seems to be a 555 timer, but I cannot tell which pin is {listed(chip.unread, 'or')}.",
+            )
+
+
+def find_doubts(reading: Reading) -> tuple[Doubt, ...]:
+    doubts, attachment = list(_about_wiring(reading)), reading.attachment
+    for number, name in reading.names.items():
+        doubts += _about_symbol(reading.tracing.symbols[number], name)
+        doubts += _about_text(attachment.names[number], name, "name") if number in attachment.names else []
+        doubts += _about_text(attachment.values[number], name, "value") if number in attachment.values else []
+    return tuple(dict.fromkeys([*doubts, *_about_leftovers(reading)]))

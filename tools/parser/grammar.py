@@ -10,17 +10,20 @@ from ..circuit.kinds import BIPOLARS, TRANSISTORS
 from ..circuit.names import is_ground, is_supply
 from ..circuit.values import read_written
 
-_NAME = re.compile(r"([A-Za-z])([A-Za-z]{0,5}\d{0,3}[A-Za-z]?|[πµ]\d?)(\(t\))?")
+_NAME = re.compile(r"([A-Za-z])([A-Za-z]{0,5}\d{0,3}(?:[A-Za-z]\d?)?|[πµ]\d?)(\(t\))?")
 _MODEL = re.compile(r"\d[A-Z]{1,2}\d{2,5}\w{0,3}|[A-Zu]{1,5}\d{2,5}[A-Z]{0,3}\d?|\d{3,4}|[NP]MOS|NPN|PNP|LED", re.I)
 _SINE = re.compile(r"(-?[\d.]*)(sin|cos)\(?([\d.]*)(π?)t([+-][\d.]+)?°?\)?([mkµ]?)[VA]?")
 _SIGNAL = re.compile(r"-?[\d.]*(sin|cos|∠|u\(t).*|[\d.]+[mkµu]?[VA](pk|rms|pp|p|ac)", re.I)
 _PHASOR = re.compile(r"([\d.]+)∠(-?\d+(?:\.\d+)?)°?([mkµ]?)[VA]?")
 _REACTANCE = re.compile(r"(-?j)?([\d.]+k?(?(1)Ω?|Ω))")
 _BETA = re.compile(r"(?:β|beta|hfe)(?:DC)?=(\d{2,4})", re.I)
-_CONTROLLED = re.compile(r"-?[\d.]*(gm\d?|[βµ])? ?[iIvV]\w{0,3}")
+_CONTROLLED = re.compile(r"-?[\d.]*(gm\d?|[βµmk])?[ *]?[iIvV]\w{0,4}(\(t\))?")
+_SWITCHING = re.compile(r"t=[\d.]+[mµu]?s?")
 _NET = re.compile(r"[+-]?[A-Za-z][A-Za-z0-9]{0,8}(\(t\))?[+-]?")
 _INITIALS = {
-    "resistor": "RrZ", "potentiometer": "RPV", "capacitor": "Cc", "inductor": "LZ", "voltage_source": "VvEeUuB",
+    "resistor": "RrZ", "potentiometer": "RPV", "capacitor": "Cc", "inductor": "LZ",
+    "ammeter": "AM", "voltmeter": "VM", "transformer": "TL", "motor": "M",
+    "voltage_source": "VvEeUuB",
     "current_source": "IiJ", "diode": "DZLV", "switch": "SsK", "lamp": "LBXH", "opamp": "UAIOX",
     "amplifier": "UA", "diff_amplifier": "UA", "ic": "UI",
 } | dict.fromkeys(TRANSISTORS, "QMTmNPJ")  # fmt: skip
@@ -40,10 +43,12 @@ class Meaning:
 
 def _as_name(text: str, kind: str) -> Meaning | None:
     match = _NAME.fullmatch(text)
-    is_word = re.fullmatch(r".(?!load|bias|sense)[a-z]{4,}", text) or text.lower() in map(str.lower, KINDS[kind].words)
+    is_word = re.fullmatch(r".(?!load|bias|sense|tail|comp)[a-z]{4,}\w*|AC|DC", text) or text.lower() in map(
+        str.lower, KINDS[kind].words
+    )
     if not match or is_word or re.search(r"\d{3}", text[2:]):
         return None
-    usual = bool(re.fullmatch(r"\d{1,2}|[A-Z]\d?|[a-z]\d?", match[2]))
+    usual = bool(re.fullmatch(r"\d{1,2}[A-Za-z]?|[A-Z]\d{0,2}|[a-z]\d?", match[2]))
     if match[1] in _INITIALS.get(KINDS[kind].family, KINDS[kind].prefix[0]):
         return Meaning(0 if usual else 0.6 if is_supply(text) or len(text) == 1 else 0.35, name=text)
     if match[1] in "VvIiUu" or not usual or match[1].islower():
@@ -65,6 +70,8 @@ def _sine(text: str) -> Waveform | None:
 
 def _as_value(text: str, kind: str) -> Meaning | None:
     unit, is_source = KINDS[kind].unit, KINDS[kind].family.endswith("_source")
+    if "switch" in kind:
+        return Meaning(0.1, text=text) if _SWITCHING.fullmatch(text) else None
     if kind.startswith("dependent"):
         return Meaning(0.1, text=text) if _CONTROLLED.fullmatch(text) else None
     if is_source and (phasor := _PHASOR.fullmatch(text)) and (size := read_written(phasor[1] + phasor[3])):
@@ -94,7 +101,7 @@ def _as_value(text: str, kind: str) -> Meaning | None:
 @lru_cache(maxsize=20_000)
 def meanings(text: str, kind: str) -> tuple[Meaning, ...]:
     """As a name, as a value, or as both at once: `R1=2kΩ`."""
-    if len(halves := re.split(r" ?= ?| (?=\d)", text)) == 2:
+    if len(halves := re.split(r" ?= ?| (?=\d)", text)) == 2 and halves[0] != "t":
         name, value = _as_name(halves[0], kind), _as_value(halves[1], kind)
         if name and value:
             return (replace(value, misfit=min(name.misfit + value.misfit, 1.5) - 0.3, name=name.name),)

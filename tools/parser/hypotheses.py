@@ -6,23 +6,24 @@ only chooses among the kinds that the symbol network finds possible.
 
 import math
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
 from ..circuit.kinds import KINDS
 from ..circuit.names import is_supply
-from .arrays import Array
-from .attachment import distance, gap
-from .detection import Sheet, shared_area
+from .arrays import Array, window
+from .attachment import distances
+from .detection import Mark, Sheet, gap, shared_area
 from .grammar import meanings
 from .symbol_kinds import CLASSES
-from .symbols import SURE, Symbol
+from .symbols import SURE, Symbol, windings
 from .text import Label
 from .tracing import Tracing, trace
 from .views import UNIT
 
 _LIKELY = 0.45
-_POSSIBLE = 0.004
+_POSSIBLE = 0.003
 _HASTY_GROUND = 0.06 * (np.array(CLASSES) == "ground")
 _PIN_WITHOUT_WIRE, _WIRE_WITHOUT_PIN = 0.03, 0.25
 _WORST_MISFIT, _LABEL_WEIGHT = 1.4, 2.8
@@ -42,11 +43,11 @@ def _wire_evidence(symbol: Symbol, tracing: Tracing, others: list[Symbol]) -> fl
     if not len(pins):
         return 1
     outer_pins = pins + (pins - symbol.mark.centre) / symbol.mark.size.max() * 0.3 * UNIT
-    off_box = tracing.points[gap(symbol.mark, tracing.points) > 0]
-    abutting = np.array([any(gap(other.mark, pin) < 0.25 for other in others) for pin in outer_pins])
+    off_box = tracing.skeleton.points[gap(symbol.mark, tracing.skeleton.points) > 0]
+    abutting = np.any([gap(other.mark, outer_pins) < 0.25 for other in others], axis=0)
     unwired = (_distances(outer_pins, off_box) > 0.35 * UNIT) & ~abutting
-    tips = [end.points[0] for end in tracing.skeleton.free_ends if len(end.points) > 0.4 * UNIT]
-    touching = np.array([tip for tip in tips if gap(symbol.mark, tip) < 0.1])
+    tips = np.reshape([end.points[0] for end in tracing.skeleton.free_ends if len(end.points) > 0.4 * UNIT], (-1, 2))
+    touching = tips[gap(symbol.mark, tips) < 0.1]
     unexplained = _distances(touching, np.array(list(symbol.pins.values()))) > 0.4 * UNIT
     return _PIN_WITHOUT_WIRE ** unwired.sum() * _WIRE_WITHOUT_PIN ** unexplained.sum()
 
@@ -56,16 +57,19 @@ def _label_evidence(kind: str, labels: list[Label]) -> float:
     fits = [(m, label) for label in labels for m in meanings(label.text, kind)] if kind in KINDS else []
     by_value = max((label.spellings[label.text] * (_WORST_MISFIT - m.misfit) for m, label in fits if m.text), default=0)
     by_name = max((_WORST_MISFIT - m.misfit for m, _ in fits if m.name and m.name[0] not in "iv"), default=0)
-    return math.exp(_LABEL_WEIGHT * (max(0, by_value) + 0.4 * max(0, by_name)))
+    is_named = any(label.text.lower() == kind for label in labels)  # PMOS, LED, Battery
+    return math.exp(_LABEL_WEIGHT * (1.5 * is_named + max(0, by_value) + 0.4 * max(0, by_name)))
 
 
 def _reconsidered(symbol: Symbol, tracing: Tracing, labels: list[Label]) -> Symbol:
     if symbol.kind in ("capacitor", "polarized_capacitor", "battery"):  # hasty grounds look just like these
         symbol = replace(symbol, chances=symbol.chances + _HASTY_GROUND)
-    options = {kind: symbol.as_kind(kind) for kind in CLASSES[1:] if symbol.chance_of(kind) > _POSSIBLE}
-    if len(options) < 2:
+    possible = np.nonzero(symbol.chances[1:] > _POSSIBLE * (1 - symbol.chances[0]))[0] + 1
+    if len(possible) < 2:
         return symbol
-    others, chances = [s for s in tracing.symbols if s.mark is not symbol.mark], symbol.chances.copy()
+    options = {CLASSES[at]: symbol.as_kind(CLASSES[at]) for at in possible}
+    others = [s for s in tracing.symbols if 0 < math.dist(s.mark.middle, symbol.mark.middle) < 3 * UNIT]
+    chances = symbol.chances.copy()
     weights = np.zeros(len(CLASSES))
     for kind, option in options.items():
         weights[CLASSES.index(kind)] = _wire_evidence(option, tracing, others) * _label_evidence(kind, labels)
@@ -84,7 +88,7 @@ def _is_lettering(symbol: Symbol, labels: list[Label]) -> bool:
     return any(
         shared_area(symbol.mark.box, label.mark.box) > 0.7
         and label.mark.size.prod() > 0.35 * symbol.mark.size.prod()
-        and label.spellings[label.text] > 0.5
+        and label.spellings[label.text] > (0.5 if symbol.presence > SURE else 0.2)
         and len(label.text) > 1
         and label.mark.score > 0.6 * symbol.mark.score
         for label in labels
@@ -100,6 +104,35 @@ def _is_supply_arrow(symbol: Symbol, labels: list[Label]) -> bool:
     )
 
 
+def _as_transformer(first: Symbol, second: Symbol, sheet: Sheet) -> Symbol | None:
+    """Two coils that lie side by side, very close or with a core between them."""
+    along = int(first.mark.size.argmax())
+    offset, lengths = np.abs(first.mark.centre - second.mark.centre), (first.mark.size + second.mark.size) / 2
+    if second.mark.size.argmax() != along or offset[along] > 0.3 * lengths[along]:
+        return None
+    apart = (offset[1 - along] - lengths[1 - along]) / UNIT
+    middle, reach = (
+        (first.mark.centre + second.mark.centre) / 2,
+        np.where(np.arange(2) == along, 0.3 * lengths, 0.15 * UNIT),
+    )
+    between = sheet.view[window(np.concatenate([middle - reach, middle + reach]))] > 60
+    if apart > (0.7 if between.any(axis=along).all() else 0.2):
+        return None
+    corners = np.reshape([first.mark.box, second.mark.box], (-1, 2))
+    mark = Mark((*corners.min(axis=0), *corners.max(axis=0)), first.mark.score)
+    chances = 0.8 * (np.array(CLASSES) == "transformer") + 0.2 * first.chances
+    return Symbol(
+        mark, chances, first.maps, "transformer", windings([*first.pins.values(), *second.pins.values()], 1 - along)
+    )
+
+
+def _with_transformers(symbols: list[Symbol], sheet: Sheet) -> list[Symbol]:
+    for pair in combinations([symbol for symbol in symbols if symbol.kind == "inductor"], 2):
+        if whole := _as_transformer(*pair, sheet):
+            return _with_transformers([s for s in symbols if all(s is not coil for coil in pair)] + [whole], sheet)
+    return symbols
+
+
 def settle(sheet: Sheet, candidates: list[Symbol], labels: list[Label]) -> Tracing:
     candidates = [symbol for symbol in candidates if not _is_supply_arrow(symbol, labels)]
     # Crowded corners pass for the boxed kinds, which the networks have seen few real examples of.
@@ -108,11 +141,11 @@ def settle(sheet: Sheet, candidates: list[Symbol], labels: list[Label]) -> Traci
     tracing = trace(sheet, likely)
     found = likely + [s for s in candidates if s.presence <= _LIKELY and _fills_a_gap(s, tracing)]
     nearby: list[list[Label]] = [[] for _ in found]
-    for label in labels if found else []:
-        reach = [distance(label.mark, symbol.mark) for symbol in found]
-        if min(reach) < 1:
+    for label, reach in zip(labels, distances(labels, found), strict=True):
+        if reach.min(initial=1) < 1:
             nearby[int(np.argmin(reach))].append(label)
     settled = [_reconsidered(symbol, tracing, near) for symbol, near in zip(found, nearby, strict=True)]
+    settled = _with_transformers(settled, sheet)
     if [symbol.kind for symbol in settled] == [symbol.kind for symbol in likely]:
         tracing.symbols = [replace(old, chances=new.chances) for old, new in zip(tracing.symbols, settled, strict=True)]
     else:

@@ -3,20 +3,36 @@
 import cv2
 import numpy as np
 
+from ..circuit.kinds import TRANSISTORS
 from .arrays import Array, pieces_of, window
 from .detection import Mark, Sheet, shared_area
+from .symbols import Symbol
+from .views import UNIT
 
 _SAME_WORD = 0.55  # the widest gap inside a label, as a share of its height
 _UNSEEN = 0.2  # the score of a line that only the ink shows
 
 
-def _glyphs(sheet: Sheet, symbols: list[Mark]) -> Array:
+def _boxes_of(strokes: Array) -> Array:
+    stats = pieces_of(strokes)[1][1:]
+    return np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])[stats[:, 4] > 2].astype(float)
+
+
+def _glyphs(sheet: Sheet, symbols: list[Symbol]) -> Array:
     """(N, 4) boxes of the strokes that are neither wire nor symbol."""
     strokes = (sheet.view > 50) & (cv2.dilate(sheet.wires, np.ones((3, 3), np.uint8)) < 0.6)
     for symbol in symbols:
-        strokes[window(symbol.box)] = False
-    stats = pieces_of(strokes)[1][1:]
-    return np.hstack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])[stats[:, 4] > 2].astype(float)
+        strokes[window(symbol.mark.box)] = False
+    return _boxes_of(strokes)
+
+
+def _in_transistors(sheet: Sheet, symbols: list[Symbol]) -> list[Array]:
+    """For each transistor, the loose glyphs in its box, where a name often lies."""
+    marks = [symbol.mark for symbol in symbols if symbol.kind in TRANSISTORS]
+    loose = _boxes_of(sheet.view > 90) if marks else np.zeros((0, 4))
+    sizes = loose[:, 2:] - loose[:, :2]
+    loose = loose[(sizes.max(axis=1) < 0.6 * UNIT) & (sizes[:, 1] > 0.14 * UNIT) & (sizes[:, 0] > 2)]
+    return [loose[own] for own in _held(marks, loose) if own.any()]
 
 
 def _grown(mark: Mark, glyphs: Array) -> Mark:
@@ -71,15 +87,24 @@ def _missed_lines(marks: list[Mark], glyphs: Array, free: Array) -> list[Mark]:
     return found
 
 
-def label_boxes(sheet: Sheet, symbols: list[Mark]) -> list[tuple[Mark, Mark]]:
+def label_boxes(sheet: Sheet, symbols: list[Symbol]) -> list[tuple[Mark, Mark]]:
     """Each label's box as detected, and as grown over the ink that no other label holds."""
-    marks = [m for m in sheet.marks["text"] if m.score > 0.4 or all(shared_area(m.box, s.box) < 0.7 for s in symbols)]
-    glyphs = _glyphs(sheet, symbols)
+    marks = [
+        m for m in sheet.marks["text"] if m.score > 0.4 or all(shared_area(m.box, s.mark.box) < 0.7 for s in symbols)
+    ]
+    inner = _in_transistors(sheet, symbols)
+    glyphs = np.vstack([_glyphs(sheet, symbols), *inner])
+    marks += [_around(own, _UNSEEN) for own in inner if len(own) > 1 and not _held(marks, own).any()]
     marks = [line for mark, own in zip(marks, _held(marks, glyphs), strict=True) for line in _lines(mark, glyphs[own])]
     marks += _missed_lines(marks, glyphs, _held(marks, glyphs).sum(axis=0) == 0)
     held = _held(marks, glyphs)
     free = ~held.any(axis=0)
-    return [
+    boxes = [
         (mark, mark if mark.size[1] > 2 * mark.size[0] else _grown(mark, glyphs[free | own]))
         for mark, own in zip(marks, held, strict=True)
     ]
+    kept: list[tuple[Mark, Mark]] = []
+    for plain, grown in sorted(boxes, key=lambda both: -both[1].size.prod()):
+        if all(shared_area(grown.box, other.box) < 0.7 for _, other in kept):
+            kept.append((plain, grown))
+    return kept

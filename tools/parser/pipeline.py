@@ -8,15 +8,18 @@ import numpy as np
 from ..circuit import Circuit
 from ..errors import UnreadableInput
 from .arrays import Array
-from .assembly import assemble, join_labelled_nets, part_names
+from .assembly import Reading, assemble, part_names
 from .attachment import attach
-from .detection import Sheet, detect
+from .chips import read_chip
+from .detection import Sheet, detect, shared_area
 from .doubts import find_doubts
 from .hypotheses import settle
 from .ink import ink_of
+from .marked import read_marks
+from .net_labels import settle_links
 from .picture import Picture, open_picture
-from .symbols import SURE, classify
-from .text import quarter_turns_to_upright, read_labels
+from .symbols import SURE, Symbol, classify
+from .text import Label, quarter_turns_to_upright, read_labels
 from .tracing import Tracing
 
 
@@ -35,6 +38,17 @@ def _on_original(picture: Picture, sheet: Sheet, turns: int, points: Array) -> l
     return [(int(x), int(y)) for x, y in (np.column_stack(unturned) / picture.zoom).round().clip(0)]
 
 
+def _with_text(sheet: Sheet, tracing: Tracing, labels: list[Label], candidates: list[Symbol]) -> Reading:
+    chips = {n: read_chip(symbol, labels) for n, symbol in enumerate(tracing.symbols) if symbol.kind == "ic"}
+    labels = [label for label in labels if all(label is not used for chip in chips.values() for used in chip.used)]
+    attachment = attach(sheet, tracing, labels)
+    marks = read_marks(sheet, tracing, attachment.left_over + [net.label for net in attachment.nets])
+    attachment.nets = [net for net in attachment.nets if all(net.label is not mark.label for mark in marks)]
+    settle_links(sheet, tracing, attachment.nets)
+    left_out = [s for s in candidates if all(shared_area(s.mark.box, kept.mark.box) < 0.6 for kept in tracing.symbols)]
+    return Reading(sheet, tracing, attachment, part_names(tracing, attachment), chips, marks, left_out)
+
+
 def read_picture(picture: Picture, name: str = "The picture") -> Circuit:
     ink = ink_of(picture.rgb)
     sheet = detect(ink)
@@ -48,12 +62,9 @@ def read_picture(picture: Picture, name: str = "The picture") -> Circuit:
     tracing = settle(sheet, candidates, labels)
     if not _is_a_circuit(tracing):
         raise nothing
-    attachment = attach(sheet, tracing, labels)
-    join_labelled_nets(tracing, attachment)
-    names = part_names(tracing, attachment)
-    left_out = [symbol for symbol in candidates if all(symbol.mark is not kept.mark for kept in tracing.symbols)]
-    doubts = find_doubts(sheet, tracing, attachment, names, left_out)
-    return assemble(tracing, attachment, names, partial(_on_original, picture, sheet, turns)).changed(doubts=doubts)
+    reading = _with_text(sheet, tracing, labels, candidates)
+    circuit = assemble(reading, partial(_on_original, picture, sheet, turns))
+    return circuit.changed(doubts=find_doubts(reading))
 
 
 def parse_picture(path: Path) -> Circuit:

@@ -56,6 +56,37 @@ class Skeleton:
     meetings: list[Meeting]
     free_ends: list[Arm]
 
+    @cached_property
+    def points(self) -> Array:
+        """Those of every path, and one far away so that there is always a nearest."""
+        return np.vstack([*self.paths, np.full((1, 2), -1e4)])
+
+    @cached_property
+    def path_of(self) -> Array:
+        return np.repeat(np.arange(len(self.paths) + 1), [*map(len, self.paths), 1])
+
+    @cached_property
+    def is_ruled(self) -> bool:
+        """Whether the wires are dead level or upright, as only a computer draws them."""
+        steps = np.abs(self.points[12:] - self.points[:-12])[self.path_of[12:] == self.path_of[:-12]]
+        return bool(len(steps) and (steps.min(axis=1) == 0).mean() > 0.7)
+
+    def nearest_path(self, at: Array) -> tuple[int, float]:
+        distances = np.hypot(*(self.points - at).T)
+        return int(self.path_of[distances.argmin()]), float(distances.min())
+
+    def far_end(self, path: int, tip: Array) -> Array:
+        """Where the wire that leaves `path` at `tip` ends or forks."""
+        for _ in self.meetings:
+            for arms in (meeting.arms for meeting in self.meetings if len(meeting.arms) == 2):
+                onwards = [arm for arm in arms if arm.path != path or (arm.points[0] != tip).any()]
+                if len(onwards) == 1:
+                    path, tip = onwards[0].path, onwards[0].points[-1]
+                    break
+            else:
+                break
+        return tip
+
 
 def _without_pinholes(mask: Array) -> Array:
     """Terminal rings and gaps in dots would each thin into a loop."""
@@ -123,3 +154,23 @@ def thin_out(mask: Array) -> Skeleton:
             (meetings[fork].arms if fork else free_ends).append(Arm(index, points))
     free_ends += [meeting.arms[0] for meeting in meetings.values() if len(meeting.arms) == 1]
     return Skeleton(paths, _as_crossings(meetings, links), free_ends)
+
+
+def with_stubs(skeleton: Skeleton, pins: list[tuple[Array, Array]]) -> Skeleton:
+    """Give back its fourth arm to a crossing so near a pin that the arm was rubbed out with the symbol.
+
+    `pins` are places, each with the way that its wire leaves.
+    """
+    tees = [meeting for meeting in skeleton.meetings if len(meeting.arms) == 3]
+    centres = np.reshape([tee.centre for tee in tees], (-1, 2))
+    paths, ends, meetings = list(skeleton.paths), list(skeleton.free_ends), {id(m): m for m in skeleton.meetings}
+    for at, way in pins:
+        ahead, aside = (centres - at) @ way, np.abs((centres - at) @ (way[1], -way[0]))
+        for index in np.nonzero((ahead > -0.1 * UNIT) & (ahead < 0.4 * UNIT) & (aside < 0.13 * UNIT))[0][:1]:
+            tee = tees[index]
+            along = sorted(arm.heading @ way for arm in tee.arms)
+            if along[0] > -0.4 and along[1] < 0.4 and along[2] > 0.85:
+                paths.append(np.linspace(tee.centre - 2 * way, tee.centre - max(ahead[index], 4) * way, 6))
+                ends.append(Arm(len(paths) - 1, paths[-1][::-1]))
+                meetings[id(tee)] = Meeting(tee.centre, [*tee.arms, Arm(len(paths) - 1, paths[-1])], tee.inner_paths)
+    return Skeleton(paths, list(meetings.values()), ends)

@@ -1,5 +1,6 @@
 """Give each detected symbol its kind and its pins."""
 
+import math
 from dataclasses import dataclass, replace
 from itertools import permutations
 
@@ -9,14 +10,17 @@ from scipy.special import expit, softmax
 
 from ... import weights
 from ..circuit.kinds import FETS, KINDS, TRANSISTORS
-from .arrays import Array
+from .arrays import Array, Box
 from .detection import Mark, Sheet, shared_area
 from .symbol_kinds import CLASSES, MAP_OF_PIN
-from .views import PIN_MAPS, STRIDE, SYMBOL_SIDE, UNIT, symbol_frame, warped
+from .views import PIN_MAPS, STRIDE, SYMBOL_SIDE, UNIT, brightened, symbol_frame, warped
 
 SURE = 0.8
 """The presence above which a symbol is taken for granted."""
 _FAMILIES = np.array([KINDS[name].family if name in KINDS else name for name in CLASSES])
+_WAYS = [(swapped, turns) for turns in range(4) for swapped in (False, True)]
+_MOST_UNSURE = 8
+_STEPS = np.arange(3)
 _SAME_FAMILY = _FAMILIES[:, None] == _FAMILIES
 
 
@@ -45,10 +49,29 @@ class Symbol:
         family = _SAME_FAMILY[(_SAME_FAMILY @ self.chances)[1:].argmax() + 1]
         return CLASSES[int((self.chances * family).argmax())]
 
+    @property
+    def is_diagonal(self) -> bool:
+        has_two = len(self.pins) == 2 and self.kind in KINDS and KINDS[self.kind].pins
+        span = np.ptp(list(self.pins.values()), axis=0) if has_two else np.array([0, 1])
+        return bool(span.min() > 0.4 * span.max())
+
+    def outwards(self, pin: Array) -> Array:
+        offset = pin - self.mark.centre
+        if self.is_diagonal:
+            return offset / (np.hypot(*offset) + 1e-9)
+        axis = np.abs(offset / self.mark.size).argmax()
+        if self.kind in TRANSISTORS:  # the channel's pins sit in corners, but leave along the channel
+            first, control, second = (self.pins[role] for role in KINDS[self.kind].pins)
+            along = np.abs(first - second).argmax()
+            axis = along if pin is first or pin is second else 1 - along if pin is control else axis
+        return np.eye(2)[axis] * np.copysign(1, offset[axis])
+
     def chance_of(self, kind: str) -> float:
         return float(self.chances[CLASSES.index(kind)] / (1 - self.chances[0] + 1e-9))
 
     def as_kind(self, kind: str) -> "Symbol":
+        if kind == self.kind:
+            return self
         pins, odds = _pins(kind, self.maps)
         to_sheet = cv2.invertAffineTransform(symbol_frame(self.mark.box, UNIT))
         return replace(self, kind=kind, pins={p: to_sheet @ (*at, 1) for p, at in pins.items()}, role_odds=odds)
@@ -67,8 +90,8 @@ def _lead_peaks(lead: Array, most: int) -> list[tuple[int, int]]:
 def _place(lead: Array, peak: tuple[int, int]) -> Array:
     top, left = max(0, peak[0] - 1), max(0, peak[1] - 1)
     window = lead[top : peak[0] + 2, left : peak[1] + 2] ** 2 + 1e-9
-    ys, xs = np.indices(window.shape)
-    return (np.array([np.average(xs, weights=window) + left, np.average(ys, weights=window) + top]) + 0.5) * STRIDE
+    x, y = (sums @ _STEPS[: len(sums)] for sums in (window.sum(axis=0), window.sum(axis=1)))
+    return (np.array([x, y]) / window.sum() + (left + 0.5, top + 0.5)) * STRIDE
 
 
 def _pins(kind: str, maps: Array) -> tuple[dict[str, Array], float]:
@@ -77,10 +100,13 @@ def _pins(kind: str, maps: Array) -> tuple[dict[str, Array], float]:
     if not roles:
         return {}, np.inf
     peaks = _lead_peaks(lead, len(roles) + 2)
-    near = {name: cv2.dilate(maps[i], np.ones((3, 3), np.uint8)) for i, name in enumerate(PIN_MAPS)}
-    fit = [[lead[peak] * (near[MAP_OF_PIN.get(role, "lead")][peak] + 0.01) for peak in peaks] for role in roles]
+    around = [maps[:, max(0, y - 1) : y + 2, max(0, x - 1) : x + 2].max(axis=(1, 2)).tolist() for y, x in peaks]
+    near = {
+        name: dict(zip(peaks, row, strict=True)) for name, row in zip(PIN_MAPS, zip(*around, strict=True), strict=True)
+    }
+    fit = [[float(lead[at]) * (near[MAP_OF_PIN.get(role, "lead")][at] + 0.01) for at in peaks] for role in roles]
     scores = {
-        order: float(np.prod([row[at] for row, at in zip(fit, order, strict=True)]))
+        order: math.prod(row[at] for row, at in zip(fit, order, strict=True))
         for order in permutations(range(len(peaks)), len(roles))
     }
     best = max(scores, key=lambda order: scores[order])
@@ -106,36 +132,58 @@ def _pins(kind: str, maps: Array) -> tuple[dict[str, Array], float]:
         place[across] = side * max(side * place[across], side * first[across] + 2)
         pins["body" if is_body else "through"] = place
     elif kind == "transformer":
-        pins = _windings(list(pins.values()))
+        points = list(pins.values())  # a winding's two ends lie further apart than the windings do
+        pins = windings(points, int(np.ptp(points, axis=0).argmin()))
     return pins, scores[best] / (max(rivals) + 1e-12) if rivals else np.inf
 
 
-def _windings(points: list[Array]) -> dict[str, Array]:
-    """A winding's two ends lie further apart than the windings do."""
-    across = int(np.ptp(points, axis=0).argmin())
+def windings(points: list[Array], across: int) -> dict[str, Array]:
     points = sorted(points, key=lambda at: at[across])
     ordered = [at for pair in (points[:2], points[2:]) for at in sorted(pair, key=lambda at: at[1 - across])]
     return dict(zip(KINDS["transformer"].pins, ordered, strict=True))
 
 
+def _views(sheet: Sheet, boxes: list[Box]) -> Array:
+    frames = (symbol_frame(sheet.on_ink(box), UNIT / sheet.zoom) for box in boxes)
+    return brightened(np.stack([warped(sheet.ink, frame, SYMBOL_SIDE, SYMBOL_SIDE) for frame in frames]))
+
+
+def _looked_at(views: Array, ways: list[tuple[bool, int]]) -> tuple[Array, Array]:
+    """The mean logits and pin maps over some of a square's symmetries: a transposition or none, then turns."""
+    shown = [np.rot90(views.swapaxes(1, 2) if swapped else views, turns, (1, 2)) for swapped, turns in ways]
+    logits, maps = (np.split(output, len(ways)) for output in weights.run("symbol", np.concatenate(shown)))
+    unturned = ((swapped, np.rot90(own, -turns, (2, 3))) for (swapped, turns), own in zip(ways, maps, strict=True))
+    return np.mean(logits, axis=0), np.mean([expit(m.swapaxes(2, 3) if swapped else m) for swapped, m in unturned], 0)
+
+
+def _with_rays(sheet: Sheet, symbol: Symbol) -> Symbol:
+    """A diode's box may leave out the rays that make it an LED, so look to each side of it as well."""
+    across = np.eye(2)[np.ptp(list(symbol.pins.values()), axis=0).argmin()] * 0.6 * symbol.mark.size.max()
+    boxes = [tuple(np.add(symbol.mark.box, side)) for side in ((*-across, 0, 0), (0, 0, *across))]
+    led, chances = CLASSES.index("led"), symbol.chances.copy()
+    share = softmax(_looked_at(_views(sheet, boxes), _WAYS[:2])[0], axis=1)[:, led].max() ** 2
+    chances[[led, CLASSES.index("diode")]] += np.array([1, -1]) * share * chances[CLASSES.index("diode")]
+    weighed = replace(symbol, chances=chances)
+    return weighed.as_kind(weighed.likeliest_kind)
+
+
 def classify(sheet: Sheet) -> list[Symbol]:
-    """Likeliest first, and with the unlikely ones too. Each is looked at as drawn and transposed."""
+    """Likeliest first, and with the unlikely ones too. An unsure one is looked at every way round."""
     marks = sheet.marks["symbol"]
     if not marks:
         return []
-    views = np.stack(
-        [
-            warped(sheet.ink, symbol_frame(sheet.on_ink(m.box), UNIT / sheet.zoom), SYMBOL_SIDE, SYMBOL_SIDE)
-            for m in marks
-        ]
-    )
-    views = (views * (255 / views.max(axis=(1, 2), keepdims=True).clip(130))).astype(np.uint8)
-    logits, maps = weights.run("symbol", np.concatenate([views, views.transpose(0, 2, 1)]))
-    chances = softmax(logits, axis=1).reshape(2, len(marks), -1).mean(axis=0)
-    maps = (expit(maps[: len(marks)]) + expit(maps[len(marks) :]).transpose(0, 1, 3, 2)) / 2
+    views = _views(sheet, [mark.box for mark in marks])
+    logits, maps = _looked_at(views, _WAYS[:2])
+    chances = softmax(logits, axis=1)
+    unsure = np.nonzero((chances.max(axis=1) < 0.93) & (chances[:, 0] < 0.8))[0][:_MOST_UNSURE]
+    if len(unsure):
+        for whole, more in zip((logits, maps), _looked_at(views[unsure], _WAYS[2:]), strict=True):
+            whole[unsure] = (whole[unsure] + 3 * more) / 4
+        chances = softmax(logits, axis=1)
     found = [Symbol(m, c, p, "", {}) for m, c, p in zip(marks, chances, maps, strict=True)]
     kept: list[Symbol] = []
     for symbol in sorted(found, key=lambda symbol: -symbol.presence):
-        if symbol.presence > 0.1 and all(shared_area(symbol.mark.box, k.mark.box) < 0.5 for k in kept):
+        room = 0.5 if symbol.mark.score > 0.4 else 0.25
+        if symbol.presence > 0.1 and all(shared_area(symbol.mark.box, k.mark.box) < room for k in kept):
             kept.append(symbol.as_kind(symbol.likeliest_kind))
-    return kept
+    return [_with_rays(sheet, symbol) if symbol.kind == "diode" else symbol for symbol in kept]

@@ -1,4 +1,8 @@
-"""Read each label, keeping its few likeliest spellings so that a part's kind can choose among them."""
+"""Read each label, keeping its few likeliest spellings so that a part's kind can choose among them.
+
+Two readers must agree. Our own is quick, and finds which way up a label lies. The other stands on a stock
+recogniser's features, and knows more hands.
+"""
 
 import re
 from collections import defaultdict
@@ -12,11 +16,12 @@ from .arrays import Array
 from .detection import Mark, Sheet
 from .label_boxes import label_boxes
 from .symbols import SURE, Symbol
-from .views import ALPHABET, TURNED, text_view
+from .views import ALPHABET, TEXT_WIDTH_STEP, TURNED, padded_batch, text_view
 
 _BEAM = 10
-_WIDTH_STEP = 32
 _WIDENED = 1.3  # narrow handwriting has too few columns a character otherwise
+_STOCK_SHARE = 0.6
+_UNSEEN = 0.003  # the chance given to a spelling that one reader does not offer
 _UNIT = re.compile(r"[kKmµunpM]?[ΩFHVA]\.?|[kK]")
 
 
@@ -34,27 +39,29 @@ class Label:
 def spellings(frames: Array) -> dict[str, float]:
     """CTC beam search over (frames, classes) chances."""
     beam = {("", 0): 1.0}
-    for frame in frames:
-        codes = np.nonzero(frame > 0.002)[0]
+    is_blank = frames[:, 0] > 0.998
+    for frame in frames[~(is_blank & np.append(True, is_blank[:-1]))]:  # one of a run of blanks will do
+        codes = np.nonzero(frame > 0.003)[0]
         grown: dict[tuple[str, int], float] = defaultdict(float)
         for code, chance in zip(codes.tolist(), frame[codes].tolist(), strict=True):
             for (text, last), so_far in beam.items():
                 grown[text if code in (0, last) else text + ALPHABET[code - 1], code] += so_far * chance
-        beam = dict(sorted(grown.items(), key=lambda item: -item[1])[: 2 * _BEAM])
+        likeliest = sorted(grown.items(), key=lambda item: -item[1])[: 2 * _BEAM]
+        beam = {state: chance for state, chance in likeliest if chance > 1e-3 * likeliest[0][1]}
     totals: dict[str, float] = defaultdict(float)
     for (text, _), chance in beam.items():
         totals[text.strip()] += chance
     return dict(sorted(totals.items(), key=lambda item: -item[1])[:_BEAM])
 
 
-def read_views(views: list[Array]) -> list[dict[str, float]]:
+def read_views(views: list[Array], network: str = "text") -> list[dict[str, float]]:
     by_width = defaultdict(list)
     for index, view in enumerate(views):
-        by_width[-(-view.shape[1] // _WIDTH_STEP) * _WIDTH_STEP].append(index)
+        by_width[-(-view.shape[1] // TEXT_WIDTH_STEP)].append(index)
     found = {}
-    for width, indices in by_width.items():
-        batch = np.stack([np.pad(views[i], ((0, 0), (0, width - views[i].shape[1]))) for i in indices])
-        found |= zip(indices, map(spellings, softmax(weights.run("text", batch)[0], axis=2)), strict=True)
+    for indices in by_width.values():
+        batch = padded_batch([views[i] for i in indices])
+        found |= zip(indices, map(spellings, softmax(weights.run(network, batch)[0], axis=2)), strict=True)
     return [found[index] for index in range(len(views))]
 
 
@@ -63,20 +70,47 @@ def _legibility(found: dict[str, float]) -> float:
     return 0 if TURNED in text else chance * min(len(text), 3) ** 0.5
 
 
-def _read(sheet: Sheet, marks: list[Mark], stretch: float = _WIDENED) -> list[dict[str, float]]:
-    """Each box the way up that reads best."""
+def _upright(sheet: Sheet, marks: list[Mark]) -> list[tuple[dict[str, float], int]]:
+    """Each box read the way up that reads best, and the quarter turns to that."""
     boxes = [sheet.on_ink(mark.box) for mark in marks]
-    found = read_views([text_view(sheet.ink, box, 0, stretch) for box in boxes])
+    found = [(spelt, 0) for spelt in read_views([text_view(sheet.ink, box, 0, _WIDENED) for box in boxes])]
     again = [
         (index, turns)
-        for index, (mark, upright) in enumerate(zip(marks, found, strict=True))
+        for index, (mark, (upright, _)) in enumerate(zip(marks, found, strict=True))
         if upright.get(TURNED, 0) > 0.2 or mark.size[1] > 1.8 * mark.size[0]
         for turns in ((3, 1) if mark.size[1] > mark.size[0] else (2,))
     ]
-    turned = read_views([text_view(sheet.ink, boxes[index], turns, stretch) for index, turns in again])
-    for (index, _), other in zip(again, turned, strict=True):
-        found[index] = max(found[index], other, key=_legibility)
-    return [{text: chance for text, chance in f.items() if text and TURNED not in text} for f in found]
+    turned = read_views([text_view(sheet.ink, boxes[index], turns, _WIDENED) for index, turns in again])
+    for (index, turns), other in zip(again, turned, strict=True):
+        found[index] = max(found[index], (other, turns), key=lambda way: _legibility(way[0]) * (0.7 if way[1] else 1))
+    return found
+
+
+def _agreed(own: dict[str, float], stock: dict[str, float]) -> dict[str, float]:
+    """The geometric mean, which keeps only what both find possible, scaled up as far as both were sure."""
+    means = {
+        text: (stock.get(text, 0) + _UNSEEN) ** _STOCK_SHARE * (own.get(text, 0) + _UNSEEN) ** (1 - _STOCK_SHARE)
+        for text in stock | own
+    }
+    scale = max(sum(own.values()), sum(stock.values())) / (sum(means.values()) + _UNSEEN)
+    ordered = sorted(means.items(), key=lambda item: -item[1])
+    return {text: mean * scale for text, mean in ordered if text and TURNED not in text}
+
+
+def _read(sheet: Sheet, boxes: list[tuple[Mark, Mark]]) -> list[dict[str, float]]:
+    """From each label's box as detected and as grown. Where they differ much, the grown one counts for more."""
+    first = _upright(sheet, [grown for _, grown in boxes])
+
+    def views(which: int, stretch: float) -> list[Array]:
+        placed = zip(boxes, first, strict=True)
+        return [text_view(sheet.ink, sheet.on_ink(both[which].box), turns, stretch) for both, (_, turns) in placed]
+
+    found = []
+    rows = zip(boxes, first, read_views(views(0, 1.05)), read_views(views(1, _WIDENED), "text-stock"), strict=True)
+    for (plain, grown), (as_grown, _), as_plain, stock in rows:
+        grew = grown.size[0] - plain.size[0] > 0.25 * plain.size[1]
+        found.append(_agreed(_mixed(as_grown, as_plain, 0.85 if grew else 0.5), stock))
+    return found
 
 
 def quarter_turns_to_upright(sheet: Sheet) -> int:
@@ -117,18 +151,12 @@ def _rejoined(sheet: Sheet, labels: list[Label]) -> list[Label]:
             corners = np.reshape([start.mark.box, label.mark.box], (-1, 2))
             whole = Mark((*corners.min(axis=0), *corners.max(axis=0)), start.mark.score)
             glued = {start.text + label.text: start.spellings[start.text] * label.spellings[label.text]}
-            label = Label(whole, _mixed(_read(sheet, [whole])[0], glued, 0.7))
+            label = Label(whole, _mixed(_read(sheet, [(whole, whole)])[0], glued, 0.8))
         joined.append(label)
     return joined
 
 
 def read_labels(sheet: Sheet, symbols: list[Symbol]) -> list[Label]:
-    """Each is read in both of its boxes: where they differ much, the grown one counts for more."""
-    boxes = label_boxes(sheet, [symbol.mark for symbol in symbols if symbol.presence > SURE])
-    found = _read(sheet, [plain for plain, _ in boxes], 1.05), _read(sheet, [grown for _, grown in boxes])
-    labels = []
-    for (plain, grown), as_plain, as_grown in zip(boxes, *found, strict=True):
-        grew = grown.size[0] - plain.size[0] > 0.25 * plain.size[1]
-        if sum((spelt := _mixed(as_grown, as_plain, 0.93 if grew else 0.5)).values()) > 0.02:
-            labels.append(Label(grown, spelt))
-    return _rejoined(sheet, labels)
+    boxes = label_boxes(sheet, [symbol for symbol in symbols if symbol.presence > SURE])
+    read = zip(boxes, _read(sheet, boxes), strict=True)
+    return _rejoined(sheet, [Label(grown, spelt) for (_, grown), spelt in read if sum(spelt.values()) > 0.1])
