@@ -5,7 +5,6 @@ from dataclasses import replace
 from ..tools.errors import CannotSimulate, MissingValue, WiresightError
 from .frames import Frame
 from .language.choices import chosen, compared, judged, split_options
-from .language.follow_ups import merged
 from .language.mentions import Linker
 from .language.network import read_message
 from .language.planner import OutOfScope, plan, question_calls
@@ -13,7 +12,7 @@ from .language.weighing import likeliest_frame
 from .targets import Target, Unclear
 from .work import Work
 
-_CONDITIONS = "freq", "time", "step", "open", "close"
+_CONDITIONS = "freq", "time", "step"
 
 
 def _answer(work: Work, question: Frame, options: dict[str, str]) -> None:
@@ -26,57 +25,69 @@ def _answer(work: Work, question: Frame, options: dict[str, str]) -> None:
         for guess in question.texts("guess")[:1] * (not options):
             found = judged(linker, found, guess)
         found = compared(found, question)
-        if "negated" in question.flags and isinstance(found.value, bool) and call.tool != "neighbours":
+        if (
+            "negated" in question.flags
+            and not call.arguments.get("others")
+            and call.tool != "find_parts"
+            and found.value is not None
+            and not isinstance(found.value, bool)
+        ):
+            raise Unclear("I cannot answer that with a “not” in it. Could you ask it the other way round?")
+        if "negated" in question.flags and isinstance(found.value, bool) and not call.arguments.get("others"):
             bare = found.text.removeprefix("Yes").removeprefix("No").lstrip("., ")
             found = replace(found, value=not found.value, text=f"{'No' if found.value else 'Yes'}: {bare}")
         work.findings[-1] = found
 
 
 def _resumed(waiting: tuple[Frame, ...], reply: Frame) -> list[Frame]:
-    """The waiting questions, with any frequency or time that the reply supplies."""
-    given = Frame(("again",), spans=tuple(span for span in reply.spans if span.role in _CONDITIONS))
-    return [merged(frame, given) if frame is waiting[0] and given.spans else frame for frame in waiting]
+    """The waiting questions, with any frequency or time that the reply supplies, or a switch that acts in time."""
+    is_timed = any(frame.texts("time") or "when" in frame.flags for frame in waiting)
+    roles = (*_CONDITIONS, *("open", "close") * is_timed)
+    return [replace(frame, spans=frame.spans + tuple(s for s in reply.spans if s.role in roles)) for frame in waiting]
 
 
-def _take(work: Work, frame: Frame, options: dict[str, str], after: list[Frame]) -> None:
-    """Act on a frame. If a value is missing, its question and those `after` it are left waiting."""
-    corrections, question = plan(frame, work.circuit, work.memory)
-    for call in corrections:
-        work.run(call)
-    if question:
-        work.memory = work.memory.changed(waiting=(question, *after))
-        _answer(work, question, options)
-        work.memory = work.memory.changed(waiting=(), wanted=())
+def _ask(work: Work, questions: list[Frame], options: dict[str, str]) -> None:
+    """If a value is missing, the questions from that one on are left waiting."""
+    for at, question in enumerate(questions):
+        try:
+            _answer(work, question, options)
+        except MissingValue as missing:
+            wanted = (Target(part=n) if n in work.circuit.by_name else Target(net=n) for n in missing.names)
+            work.memory = work.memory.changed(waiting=tuple(questions[at:]), wanted=tuple(wanted), options=options)
+            raise
 
 
 def _answer_all(work: Work, message: str) -> None:
     stem, options = split_options(message)
     if not (readings := read_message(stem)):
         raise Unclear("That is more than I can take in at once. Please ask in fewer words.")
-    readings, frame = [r for r in readings if r.intents[0][0] != "greeting"] or readings, None
+    readings, blocked = [r for r in readings if r.intents[0][0] != "greeting"] or readings, None
     for reading in readings:
-        frame = likeliest_frame(reading, work.upload, work.memory)
-        if work.memory.waiting and frame.intents == ("again",) and not frame.texts("of"):
+        frame, memory = likeliest_frame(reading, work.upload, work.memory), work.memory
+        if memory.waiting and frame.intents == ("again",) and not frame.texts("of", "set"):
             frame = replace(frame, intents=("edit",))
-        _take(work, frame, options, [])
-    if frame and (waiting := _resumed(work.memory.waiting, frame)):
-        for at, question in enumerate(waiting):
-            _take(work, question, options, waiting[at + 1 :])
+        corrections, question = plan(frame, work.circuit, memory)
+        for call in corrections:
+            work.run(call)
+        if blocked and question:
+            work.memory = work.memory.changed(waiting=(*memory.waiting, question))
+            continue
+        questions = [question] if question else _resumed(memory.waiting, frame) * (reading is readings[-1])
+        work.memory = work.memory.changed(waiting=()) if questions else work.memory
+        try:
+            _ask(work, questions, options if question else memory.options)
+        except MissingValue as missing:
+            blocked = missing
+    if blocked:
+        raise blocked
 
 
 def answer_message(work: Work, message: str) -> None:
-    before = work.memory
     try:
-        return _answer_all(work, message)
+        _answer_all(work, message)
     except MissingValue as missing:
-        wanted = (Target(part=name) if name in work.circuit.by_name else Target(net=name) for name in missing.names)
-        work.memory = work.memory.changed(wanted=tuple(wanted))
         work.stop = "needs_input", f"{missing} Tell me, and I will go on."
-        return None
     except (OutOfScope, CannotSimulate) as reason:
         work.stop = "declined", str(reason)
     except WiresightError as unclear:
         work.stop = "needs_input", str(unclear)
-    if work.memory.waiting != before.waiting:
-        work.memory = work.memory.changed(waiting=(), wanted=())
-    return None

@@ -15,6 +15,7 @@ from .llm_planner import Endpoint
 from .memory import Memory, Shelf, Upload
 
 Files = Iterable[str | os.PathLike[str]]
+_THREAD = {"configurable": {"thread_id": "only"}}
 
 
 class Conversation:
@@ -26,6 +27,7 @@ class Conversation:
     def __init__(self, *files: str | os.PathLike[str], endpoint: Endpoint | None = None) -> None:
         self._shelf, self._memory, self._unread = Shelf(), Memory(), list(files)
         self._endpoint = endpoint or Endpoint.from_settings()
+        self._is_paused = False
         self._graph = agent_graph().copy({"checkpointer": InMemorySaver()})
 
     @property
@@ -47,16 +49,13 @@ class Conversation:
         `on_text` is given a language model's reply so far, each time that it grows.
         """
         files = list(files)
-        turn = Turn(
-            message=message.encode(errors="replace").decode(), files=[str(file) for file in self._unread + files]
-        )
+        paths, said = [str(file) for file in self._unread + files], message.encode(errors="replace").decode()
+        turn = Turn(message=said, files=paths, memory=self._memory.model_dump_json())
+        given, self._is_paused = Command(resume=turn) if self._is_paused else turn, False
         with tracing_context(enabled=False):  # a LANGSMITH_TRACING set for other work must not send circuits out
-            done = self._graph.invoke(
-                Command(resume=turn) if self._memory.waiting else turn,
-                {"configurable": {"thread_id": "only"}},
-                context=Setting(self._shelf, self._endpoint, on_text),
-                durability="exit",
-            )
+            setting = Setting(self._shelf, self._endpoint, on_text)
+            done = self._graph.invoke(given, _THREAD, context=setting, durability="exit")
+        self._is_paused = "__interrupt__" in done
         self._memory = Memory.model_validate_json(done["memory"])
         if self._memory.held or files:
             self._unread = []

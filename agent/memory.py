@@ -13,11 +13,14 @@ from typing import TYPE_CHECKING
 from ..tools.circuit import Circuit
 from ..tools.circuit.model import Frozen
 from ..tools.edits import Edit, applied
+from ..tools.errors import InvalidEdit
 from .frames import Frame
 from .targets import Target
 
 if TYPE_CHECKING:
     from ..tools.spice import OperatingPoint
+
+MOST_EDITS = 200
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class Upload:
         return operating_point(self.circuit)
 
     def edited(self, *edits: Edit, keep_place: bool = False) -> "Upload":
+        if len(self.changes) + len(edits) > MOST_EDITS:
+            raise InvalidEdit(f"A conversation holds at most {MOST_EDITS} changes to a circuit.")
         circuit, changes = self.circuit, list(self.changes)
         for edit in edits:
             circuit, words = applied(circuit, edit, keep_place)
@@ -60,6 +65,8 @@ class Memory(Frozen):
     waiting: tuple[Frame, ...] = ()
     """Questions to take up again once the `wanted` values are given."""
     wanted: tuple[Target, ...] = ()
+    options: dict[str, str] = {}
+    """The lettered options of the waiting questions."""
     said: tuple[tuple[str, str], ...] = ()
     """The latest messages and their answers, for a language model."""
 

@@ -1,6 +1,6 @@
 """The things in a circuit that a question can be about, and how answers name them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..tools.circuit import GROUND, KINDS, Circuit, Part
 from ..tools.circuit.names import listed
@@ -66,6 +66,12 @@ class Sort:
     without: tuple[str, ...] = ()
     without_nets: tuple[str, ...] = ()
     noun: str = "part"
+
+    def within(self, circuit: Circuit) -> "Sort":
+        if unknown := set(self.kinds) - KINDS.keys():
+            raise NotInCircuit(f"{listed(sorted(unknown))} is no kind of part. The kinds are {listed(KINDS)}.")
+        without = tuple(name if name in KINDS else circuit.part(name).name for name in self.without)
+        return replace(self, without=without, without_nets=tuple(map(circuit.net, self.without_nets)))
 
     def holds(self, part: Part) -> bool:
         is_left_out = part.name in self.without or part.is_of(self.without)

@@ -13,7 +13,7 @@ from ..tools.circuit.model import Topic
 from ..tools.edits import Edit
 from .answer import Plot, Result, Value
 from .memory import Held, Shelf, Upload
-from .targets import Target
+from .targets import Sort, Target
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ class Call:
 
 def _tied(argument: Any, circuit: Circuit) -> Any:
     """With every name in it spelt as the circuit spells it."""
-    if isinstance(argument, Target):
+    if isinstance(argument, Target | Sort):
         return argument.within(circuit)
     if isinstance(argument, BaseModel) and not isinstance(argument, Edit):
         return argument.model_copy(update={name: _tied(value, circuit) for name, value in argument})
@@ -74,14 +74,15 @@ class Tool:
     def arguments(self) -> type[BaseModel]:
         own = list(inspect.signature(self.function).parameters.values())[1:]
         fields: dict[str, Any] = {p.name: (p.annotation, ... if p.default is p.empty else p.default) for p in own}
-        fields["suppose"] = list[Edit], Field([], description="What-if changes, for this call only.")
+        if not self.function.__module__.endswith("corrections"):
+            fields["suppose"] = list[Edit], Field([], description="What-if changes, for this call only.")
         settings = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
         return create_model(self.function.__name__, __doc__=self.function.__doc__, __config__=settings, **fields)
 
     def run(self, bench: Bench, given: dict[str, Any]) -> Finding:
         """Raises pydantic's ValidationError or a WiresightError."""
         arguments = dict(self.arguments.model_validate(given))
-        supposed = bench.upload.edited(*arguments.pop("suppose"), keep_place=self.simulates)
+        supposed = bench.upload.edited(*arguments.pop("suppose", ()), keep_place=self.simulates)
         tied = {name: _tied(argument, supposed.circuit) for name, argument in arguments.items()}
         finding = self.function(replace(bench, upload=supposed), **tied)
         if changes := supposed.changes[len(bench.upload.changes) :]:

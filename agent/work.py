@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pydantic import BaseModel
 
 from ..tools.circuit import Circuit
+from ..tools.edits import Edit
 from ..tools.errors import WiresightError
 from .abilities import TOOLS
 from .answer import Status, Step
@@ -49,6 +50,15 @@ class Work:
     def circuit(self) -> Circuit:
         return self.upload.circuit
 
+    def _still_wanted(self, call: Call) -> tuple[Target, ...]:
+        given = {
+            name
+            for edit in call.arguments.get("edits", ())
+            if isinstance(edit, Edit)
+            for name in (edit.part, *edit.nets)
+        }
+        return tuple(target for target in self.memory.wanted if (target.part or target.net) not in given)
+
     def run(self, call: Call) -> Finding:
         """A failure is recorded as a step, and raised."""
         held = self.memory.held
@@ -60,7 +70,7 @@ class Work:
             raise
         self.steps.append(Step(tool=call.tool, arguments=shown, outcome=finding.text))
         if finding.corrections is not None:
-            self.memory = self.memory.with_corrections(finding.corrections)
+            self.memory = self.memory.with_corrections(finding.corrections).changed(wanted=self._still_wanted(call))
         parts = self.circuit.by_name
         self.findings.append(replace(finding, parts=[name for name in finding.parts if name in parts]))
         answered = finding.value if isinstance(finding.value, list) else [finding.value]

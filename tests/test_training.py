@@ -27,7 +27,9 @@ from wiresight.training import (
 )
 from wiresight.training.export import export
 from wiresight.training.loop import train
+from wiresight.training.networks import SymbolNetwork
 from wiresight.training.stock_reader import StockTrunk
+from wiresight.training.warm_start import warm_start
 
 RECIPES = {"page": page_recipe.recipe, "meeting": meeting_recipe.recipe}
 
@@ -70,6 +72,16 @@ def test_a_recipe_learns_resumes_and_exports(tmp_path, name):
     slack = 0.1 if name == "question" else 1e-3  # it alone is quantised
     assert exported.ravel() == pytest.approx(shipped(example)[0].detach().numpy().ravel(), abs=slack)
     assert loss(whole) < before and f"{name}.onnx" in json.loads((tmp_path / "manifest.json").read_text())["sha256"]
+
+
+def test_a_grown_network_starts_where_a_weight_file_left_off(tmp_path):
+    recipe = recipe_for("symbol")
+    trained = train(recipe, 4, tmp_path / "symbol.pt", seed=0)
+    export(trained, tmp_path / "symbol.onnx")
+    given, grown = torch.from_numpy(recipe.batch(Random(0))[0]), SymbolNetwork(len(CLASSES) + 3)
+    warm_start(grown, tmp_path / "symbol.onnx", given)
+    assert torch.allclose(grown(given)[0][:, :-3], trained(given)[0], atol=0.02)
+    assert torch.allclose(grown(given)[1], trained(given)[1], atol=0.02)
 
 
 def test_wires_are_worked_out_from_a_page_that_labels_only_boxes(tmp_path):

@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from pydantic import ConfigDict
+
 from .circuit import GROUND, KINDS, Circuit, Part
 from .circuit.kinds import TRANSISTORS
 from .circuit.model import Frozen, Pin, Topic
@@ -17,6 +19,8 @@ _REVERSIBLE = ("in+", "in-"), ("collector", "emitter"), ("drain", "source"), ("s
 
 
 class Edit(Frozen):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
     action: Action
     """`charge` sets a starting voltage or current. `insert` adds a part in series with `part`."""
     part: str = ""
@@ -67,12 +71,22 @@ def _added(circuit: Circuit, edit: Edit, nets: list[str]) -> tuple[Circuit, str]
     return circuit if edit.value is None else circuit.with_value(name, edit.value), name
 
 
+def _is_all_signal(part: Part) -> bool:
+    return part.kind.startswith("ac_") or bool(part.parameters.get("ac") and not part.value)
+
+
+def _size(part: Part) -> float | None:
+    if part.waveform and part.waveform.shape == "sin":
+        return part.waveform.arguments[1]
+    return part.parameters.get("ac") if _is_all_signal(part) else part.value
+
+
 def _with_value(circuit: Circuit, part: Part, value: float) -> Circuit:
     """A sine's value is its amplitude."""
     if (wave := part.waveform) and wave.shape == "sin":
         arguments = wave.arguments[0], value, *wave.arguments[2:]
         return circuit.with_part(part.changed(waveform=wave.changed(arguments=arguments), text=None))
-    if part.kind.startswith("ac_"):
+    if _is_all_signal(part):
         return circuit.with_parameters(part.name, ac=value)
     return circuit.with_value(part.name, value)
 
@@ -90,18 +104,26 @@ def _retyped(part: Part, kind: str) -> Part:
     )  # fmt: skip
 
 
-def _flipped(part: Part) -> Part:
+def _flipped(circuit: Circuit, part: Part) -> Circuit:
+    """Marks and controls keep their direction on the page."""
     first, second = next((pair for pair in _REVERSIBLE if pair[0] in part.pins), part.pin_order[:2] * 2)[:2]
     other = {first: second, second: first}
     pins, points = ({other.get(pin, pin): at for pin, at in old.items()} for old in (part.pins, part.pin_points))
-    return part.changed(pins=pins, pin_points=points)
+    marks = [
+        m.changed(into=(part.name, other.get(m.into[1], m.into[1]))) if m.into and m.into[0] == part.name else m
+        for m in circuit.marks
+    ]
+    parts = [
+        p.changed(value=-p.value) if p.value and p.control and part.name in p.followed else p for p in circuit.parts
+    ]
+    return circuit.changed(marks=marks, parts=parts).with_part(part.changed(pins=pins, pin_points=points))
 
 
 def _on_part(circuit: Circuit, edit: Edit, part: Part, keep_place: bool) -> tuple[Circuit, str]:
     name, unit, value = part.name, KINDS[part.kind].unit, edit.value
     match edit.action:
         case "set" | "scale":
-            old = part.waveform.arguments[1] if part.waveform and part.waveform.shape == "sin" else part.value
+            old = _size(part)
             if value is None or (edit.action == "scale" and old is None):
                 raise InvalidEdit(f"I have no value for {name}. What is it?")
             value *= (old or 0) if edit.action == "scale" else 1
@@ -121,7 +143,7 @@ def _on_part(circuit: Circuit, edit: Edit, part: Part, keep_place: bool) -> tupl
             ends = part.nets[:3:2] if part.kind in TRANSISTORS else part.nets
             return _joined(circuit, ends) if edit.action == "short" else circuit, words
         case "flip":
-            return _settled(circuit, name, "polarity").with_part(_flipped(part)), f"{name} is turned round"
+            return _flipped(_settled(circuit, name, "polarity"), part), f"{name} is turned round"
         case "open" | "close":
             closed = edit.action == "close"
             return circuit.with_switch(name, closed), f"{name} is {'closed' if closed else 'open'}"
@@ -132,10 +154,11 @@ def _on_part(circuit: Circuit, edit: Edit, part: Part, keep_place: bool) -> tupl
             if not edit.text.isalnum() or plain(edit.text) in {plain(p.name) for p in circuit.parts if p is not part}:
                 raise InvalidEdit(f"{edit.text} is not a free name of letters and digits.")
             return _settled(circuit, name, "name").renamed(name, edit.text), f"{name} is now {edit.text}"
-        case _:
+        case "insert":
             circuit, middle = _detached(circuit, (Pin(name, part.pin_order[0]),))
             circuit, added = _added(circuit, edit, [part.nets[0], middle])
             return circuit, f"{added} is added in series with {name}"
+    raise InvalidEdit(f"To {edit.action}, give nets or pins, and no part.")
 
 
 def applied(circuit: Circuit, edit: Edit, keep_place: bool = False) -> tuple[Circuit, str]:

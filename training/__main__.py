@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
+from random import Random
 from typing import Annotated
 
 import torch
@@ -13,6 +14,7 @@ from . import meeting_recipe, page_recipe, phrasings, symbol_recipe, text_recipe
 from .corpus import Corpus
 from .export import export
 from .loop import Recipe, train
+from .warm_start import warm_start
 
 _PAGES, _LABELS, _LABELS_FOR_STOCK = 8800, 110_000, 70_000
 
@@ -63,6 +65,7 @@ def main(
     out: Path = weights.FOLDER,
     steps: int | None = None,
     seed: int = 0,
+    start_from: Annotated[Path | None, typer.Option(exists=True, help="A weight file to go on from.")] = None,
     hold_out: Annotated[
         list[str] | None, typer.Option(help="Leave out pages by the start of their name: sketches/c")
     ] = None,
@@ -78,6 +81,10 @@ def main(
     else:
         raise typer.BadParameter("The parser's networks need --data and --fonts.")
     usual_steps, pace = _SCHEDULES[network]
+    if start_from:
+        if network not in (Network.page, Network.symbol, Network.text):
+            raise typer.BadParameter("Only page, symbol and text can start from a weight file.")
+        warm_start(recipe.network, start_from, torch.from_numpy(recipe.batch(Random(seed))[0]))
     trained = train(recipe, steps or usual_steps, run / f"{network}.pt", seed, pace)
     export(nn.Sequential(front.cpu(), trained).eval(), out / f"{network}.onnx")
 

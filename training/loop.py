@@ -19,6 +19,13 @@ from ..tools.parser.arrays import Array
 
 DECAY_SHARE = 0.45
 _SAVE_EVERY = 100
+DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+_HAS_BFLOAT = torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+
+
+def fast_arithmetic() -> torch.autocast:
+    """Use bfloat16 where the processor has it. Elsewhere it is emulated, and far slower."""
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=_HAS_BFLOAT)
 
 
 class Muon(torch.optim.Optimizer):
@@ -36,9 +43,10 @@ class Muon(torch.optim.Optimizer):
             tall = update.shape[0] > update.shape[1]
             x = update.T if tall else update
             x = x / (x.norm() + 1e-7)
-            for _ in range(5):  # Newton-Schulz: push every singular value towards 1
-                gram = x @ x.T
-                x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
+            with fast_arithmetic():
+                for _ in range(5):  # Newton-Schulz: push every singular value towards 1
+                    gram = x @ x.T
+                    x = torch.addmm(x, torch.addmm(gram, gram, gram, beta=-4.775, alpha=2.0315), x, beta=3.4445)
             weight.mul_(1 - group["lr"] * group["weight_decay"])
             weight.sub_((x.T if tall else x).reshape(weight.shape), alpha=group["lr"])
 
@@ -63,16 +71,15 @@ class Recipe:
 
 def train(recipe: Recipe, steps: int, checkpoint: Path, seed: int, pace: float = 1) -> nn.Module:
     """Return the network with its weights averaged over the last steps. `pace` scales the learning rate."""
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
     torch.set_flush_denormal(True)
-    network = recipe.network.to(device, memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
+    network = recipe.network.to(DEVICE, memory_format=torch.channels_last)  # pyright: ignore[reportCallIssue]
     average = copy.deepcopy(network)
     optimisers = recipe.optimisers(network)
     peak_rates = [optimiser.param_groups[0]["lr"] for optimiser in optimisers]
     stateful = [network, average, *optimisers]
     done = 0
     if checkpoint.exists():
-        done, *states = torch.load(checkpoint, map_location=device)
+        done, *states = torch.load(checkpoint, map_location=DEVICE)
         for holder, state in zip(stateful, states, strict=True):
             holder.load_state_dict(state)
     recent: dict[str, float] = defaultdict(float)
@@ -80,8 +87,10 @@ def train(recipe: Recipe, steps: int, checkpoint: Path, seed: int, pace: float =
     for step in progress:
         rate = min((step + 1) / 40, 1, 0.02 + (steps - step) / (DECAY_SHARE * steps))
         torch.manual_seed(seed * 10**7 + step)  # for dropout
-        picture, *targets = (torch.from_numpy(a).to(device) for a in recipe.batch(Random(f"{seed} {step}")))
-        losses = recipe.losses(network(picture), *targets)
+        picture, *targets = (torch.from_numpy(a).to(DEVICE) for a in recipe.batch(Random(f"{seed} {step}")))
+        with fast_arithmetic():
+            given = network(picture)
+        losses = recipe.losses(given.float() if isinstance(given, Tensor) else [g.float() for g in given], *targets)
         torch.stack(list(losses.values())).sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 5)
         for optimiser, peak in zip(optimisers, peak_rates, strict=True):

@@ -1,4 +1,4 @@
-"""The parser's three networks. Each takes ink as (N, 1, H, W) uint8 and gives logits."""
+"""The parser's networks. Each takes ink as (N, 1, H, W) uint8 and gives logits."""
 
 import torch
 from torch import Tensor, nn
@@ -61,9 +61,10 @@ class PageNetwork(nn.Module):
     def __init__(self) -> None:
         super().__init__()
         self.stem = _conv(1, 16, 4, 2)
-        self.by4, self.by8, self.by16 = _stage(16, 32, 1), _stage(32, 64, 2), _stage(64, 96, 1)
-        self.context = nn.Sequential(_Residual(96, dilation=2), _Residual(96, dilation=3))
-        self.up8, self.up4 = _Merge(96, 64), _Merge(64, 32)
+        self.by4, self.by8, self.by16 = _stage(16, 32, 1), _stage(32, 64, 2), _stage(64, 128, 1)
+        self.context = nn.Sequential(_Residual(128, dilation=2), _Residual(128, dilation=3))
+        self.up8, self.up4 = _Merge(128, 64), _Merge(64, 32)
+        self.refine8, self.refine4 = _Residual(64), _Residual(32)
         self.spread = _conv(32, 48, 1)
         self.head_heat, self.head_boxes = _head(48, len(MARKS), -4), _head(48, 8, 1)
         self.head_wires = _head(48, 16, -3)
@@ -71,7 +72,8 @@ class PageNetwork(nn.Module):
     def forward(self, ink: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         by4 = self.by4(self.stem(_levels(ink)))
         by8 = self.by8(by4)
-        features = self.spread(self.up4(self.up8(self.context(self.by16(by8)), by8), by4))
+        informed = self.refine8(self.up8(self.context(self.by16(by8)), by8))
+        features = self.spread(self.refine4(self.up4(informed, by4)))
         return (
             self.head_heat(features),
             self.head_boxes(features),
@@ -85,10 +87,10 @@ class SymbolNetwork(nn.Module):
     def __init__(self, kinds: int) -> None:
         super().__init__()
         self.stem = _conv(1, 16, 4, 2)
-        self.by4, self.by8, self.by16 = _stage(16, 32, 1), _stage(32, 64, 2), _stage(64, 96, 1)
-        self.summarise, self.inform = _conv(96, 192, 1), nn.Conv2d(192, 96, 1)
-        self.up8, self.up4 = _Merge(96, 64), _Merge(64, 32)
-        self.head_kind, self.head_pins = _head(192, kinds), _head(32, len(PIN_MAPS), -4)
+        self.by4, self.by8, self.by16 = _stage(16, 32, 2), _stage(32, 64, 3), _stage(64, 128, 2)
+        self.summarise, self.inform = _conv(128, 256, 1), nn.Conv2d(256, 128, 1)
+        self.up8, self.up4 = _Merge(128, 64), _Merge(64, 32)
+        self.head_kind, self.head_pins = _head(256, kinds), _head(32, len(PIN_MAPS), -4)
 
     def forward(self, ink: Tensor) -> tuple[Tensor, Tensor]:
         by4 = self.by4(self.stem(_levels(ink)))

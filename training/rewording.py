@@ -11,7 +11,8 @@ from .phrasings import Phrasing
 _TARGETS = frozenset(
     "of to from owner seen set remove short flip restore solve join split across inline except charged".split()
 )
-_NETS = "a b c d e g x y z n1 n2 2 3 in out mid top inv fb vcc vdd ref tap sum p A B left right reg sense noninv led load bias".split()
+_NETS = "a b c d e g x y z n1 n2 2 3 in out mid top inv fb vcc vdd ref tap sum p A B".split()
+_NETS += "left right reg sense noninv led load bias".split()
 _SUBSCRIPTS = "1 2 3 12 1 2 L f F s S E C B D G ref in load b1 e2 x 3a P1 N2".split()
 _OWN_SENSE = re.compile(
     r"(?i)voltage|current|power|ance\b|which|grounded|earthed|^[|(]?[viupzx]\w{0,5}\b(?<!in)(?<!it)"

@@ -11,7 +11,7 @@ from tqdm import tqdm
 
 from ..tools.parser.arrays import Array
 from ..tools.parser.views import ALPHABET, TEXT_WIDTH_STEP, padded_batch
-from .loop import Recipe
+from .loop import DEVICE, Recipe, fast_arithmetic
 from .networks import TextHead, TextNetwork
 from .stock_reader import WIDTH, StockTrunk
 from .text_samples import Sample
@@ -22,17 +22,16 @@ _BATCH_PIXELS, _BATCH_FRAMES, _TRUNK_BATCH_PIXELS = 4200, 1600, 700
 @torch.no_grad()
 def features(trunk: StockTrunk, samples: Sequence[Sample]) -> list[Sample]:
     """Each sample with (WIDTH, 1, frames) half-precision features in place of its picture."""
-    device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    trunk, by_width, found = trunk.to(device, memory_format=torch.channels_last), defaultdict(list), []  # pyright: ignore
+    trunk, by_width, found = trunk.to(DEVICE, memory_format=torch.channels_last), defaultdict(list), []  # pyright: ignore
     for sample in samples:
         by_width[-(-sample[0].shape[1] // TEXT_WIDTH_STEP)].append(sample)
     sizes = {steps: _TRUNK_BATCH_PIXELS // (steps * TEXT_WIDTH_STEP) for steps in by_width}
     batches = [group[at : at + sizes[w]] for w, group in by_width.items() for at in range(0, len(group), sizes[w])]
     for batch in tqdm(batches, "features", mininterval=5):
         views, texts = zip(*batch, strict=True)
-        found += zip(
-            trunk(torch.from_numpy(padded_batch(views)[:, None]).to(device)).half().cpu().numpy(), texts, strict=True
-        )
+        with fast_arithmetic():
+            seen = trunk(torch.from_numpy(padded_batch(views)[:, None]).to(DEVICE))
+        found += zip(seen.half().cpu().numpy(), texts, strict=True)
     return found
 
 

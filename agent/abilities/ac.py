@@ -58,6 +58,8 @@ def _angle(value: complex, query: Query) -> tuple[float, str, str]:
 def _gain_at(circuit: Circuit, query: Query, response: spice.Response) -> tuple[complex, str]:
     """With no frequency: at DC if that passes, or else in the middle of the passband."""
     hertz, sizes = query.hertz, np.abs(response.gains)
+    if hertz is None and query.statistic == "peak":
+        hertz = response.peak[0] if response.peak else float(response.frequencies[sizes.argmax()])
     if hertz is None and query.quantity == "phase":
         hertz = drawn_hertz(circuit)
     if hertz is None:
@@ -140,7 +142,12 @@ def phasor(upload: Upload, query: Query) -> Finding:
     if query.quantity == "power":
         part = two_terminal(circuit, query.of or Target(only_source(circuit).name))
         volts, amps = found.measure(spice.Voltage(*part.nets[:2])), found.measure(spice.Current(part.name))
-        value, text = power_finding((volts * amps.conjugate()).real / 2, part.name, query, ", on average")
+        value, text = power_finding(
+            (volts * amps.conjugate()).real / 2,
+            part.name,
+            query if query.of else query.changed(sense=None),
+            ", on average",
+        )
         return simulated(value, "W", text, query, ("Source amplitudes are peak values.", *found.assumptions))
     if query.quantity not in ("voltage", "current"):
         raise Unclear(f"The {query.quantity} changes through each cycle. At what time do you want it?")

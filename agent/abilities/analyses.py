@@ -10,15 +10,14 @@ from ...tools.circuit.values import engineering
 from ...tools.edits import Edit, applied
 from ...tools.errors import CannotSimulate
 from ..answer import Plot
-from ..memory import Upload
 from ..targets import Sort, Target, Unclear, plural
 from ..toolbox import Bench, Finding, tool
 from . import ac, ports, timed
 from .inventory import value_of
-from .measuring import measured
+from .measuring import is_at_dc, measured
 from .query import Query, probe_of, simulated
 
-_MOST_COMPARED, _MOST_POINTS = 60, 600
+_MOST_COMPARED, _MOST_AT_DC, _MOST_POINTS = 60, 1000, 600
 
 
 def _number(finding: Finding) -> float:
@@ -47,8 +46,8 @@ def rank(
     if query and query.quantity in ("energy", "charge"):
         parts = [part for part in parts if part.family in ("capacitor", "inductor")[: 1 + (query.quantity == "energy")]]
     targets = among or [Target(part.name) for part in parts if query or part.value is not None]
-    if len(targets) > _MOST_COMPARED and query and (query.hertz or query.is_timed):
-        raise CannotSimulate(f"I compare at most {_MOST_COMPARED} parts at a frequency or a time.")
+    if query and len(targets) > (most := _MOST_AT_DC if is_at_dc(circuit, query) else _MOST_COMPARED):
+        raise CannotSimulate(f"I compare that for at most {most} parts.")
     found = {t: measured(bench.upload, query.changed(of=t)) if query else value_of(bench, t) for t in targets}
     if query and query.quantity == "power" and not among and not sort.kinds:  # those that deliver would cancel the rest
         signed = query.changed(sense=query.sense or "absorbed")
@@ -76,15 +75,18 @@ def solve_for(bench: Bench, part: Target, query: Query, target: float) -> Findin
     found = part.whole(bench.circuit)
     ignores_sign = query.quantity == "gain" and not query.db
 
-    def outcome(circuit: Circuit) -> float:
-        value = _number(measured(Upload(circuit), query))
+    def given(value: float | None) -> Finding:
+        return measured(bench.upload.edited(Edit(action="set", part=found.name, value=value)), query)
+
+    def outcome(tried: Circuit) -> float:
+        value = _number(given(tried.part(found.name).value))
         return abs(value) if ignores_sign else value
 
     value, unit = (
         spice.find_value(bench.circuit, found.name, outcome, abs(target) if ignores_sign else target),
         KINDS[found.kind].unit,
     )
-    then = measured(Upload(applied(bench.circuit, Edit(action="set", part=found.name, value=value))[0]), query)
+    then = given(value)
     text = f"{found.name} must be {engineering(value, unit)}. Then: {then.text}"
     return replace(then, value=value, unit=unit, text=text, parts=[found.name, *then.parts], also=())
 
@@ -110,6 +112,8 @@ def plot(
     """A Bode plot for a gain or phase. For a voltage or current, its waveform up to `high`, or a DC sweep of a part."""
     circuit = bench.circuit
     if query.quantity in ("gain", "phase", "cutoff", "bandwidth", "resonance"):
+        if sweep:
+            raise Unclear("I plot a response against frequency only. Would you like the Bode plot?")
         plots, assumptions = ac.bode(circuit, query, low, high)
         return replace(simulated(None, "", "Here is the Bode plot.", query, assumptions), plots=tuple(plots))
     if query.quantity not in ("voltage", "current"):

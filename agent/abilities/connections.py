@@ -1,11 +1,12 @@
 """Tools for how parts are wired."""
 
+from dataclasses import replace
 from typing import Literal
 
 from ...tools import topology
 from ...tools.circuit import GROUND, Circuit
 from ...tools.circuit.model import Topic
-from ...tools.circuit.names import listed, some
+from ...tools.circuit.names import listed, natural_order, some
 from ..targets import Sort, Target, Unclear, net_words, sentence
 from ..toolbox import Bench, Finding, tool
 from .inventory import Give, given_as
@@ -39,11 +40,15 @@ def list_nets(bench: Bench, of: Target | None = None) -> Finding:
 
 
 @tool
-def connected(bench: Bench, targets: list[Target]) -> Finding:
-    """Whether two or more parts, pins or nets all share a net."""
+def connected(bench: Bench, targets: list[Target], each_to_first: bool = False) -> Finding:
+    """Whether two or more parts, pins or nets all share a net; or whether each shares one with the first."""
     if len(targets) < 2:
         raise Unclear("Connected to what? Name both ends.")
     circuit, (first, *others) = bench.circuit, targets
+    if each_to_first:
+        found = [connected(bench, [first, other]) for other in others]
+        holds, claims = all(f.value for f in found), " ".join(f.text.partition(", ")[2] for f in found)
+        return replace(found[0], value=holds, text=f"{'Yes' if holds else 'No'}. {claims}", parts=_involving(*targets))
     shared = [net for net in _nets(circuit, first) if all(net in _nets(circuit, other) for other in others)]
     claim = f"{first} is {'not ' * (not shared)}connected to {others[0]}"
     if len(others) > 1:
@@ -69,7 +74,7 @@ def neighbours(bench: Bench, of: Target, sort: Sort = _ANY, give: Give = "names"
     groups = [f"{some(found)}{f' (at {net_words(net)})' * bool(of.part)}" for net, found in on_net.items() if found]
     text = sentence(f"{of} is connected to {', and to '.join(groups) or f'no {sort.noun}'}.")
     if others:
-        names = [name for name in fitting if name not in set(names)]
+        names = sorted(wanted - set(names), key=natural_order)
         text = sentence(
             f"{of} is not connected to {some(names)}." if names else f"{of} is connected to every {sort.noun}."
         )

@@ -1,8 +1,8 @@
 """Tools that change the circuit for the rest of the conversation, and take changes back."""
 
-from ...tools.circuit.names import listed
+from ...tools.circuit.names import listed, plain
 from ...tools.edits import Edit
-from ..targets import Target, Unclear
+from ..targets import Unclear
 from ..toolbox import Bench, Finding, tool
 
 
@@ -15,18 +15,22 @@ def correct(bench: Bench, edits: list[Edit]) -> Finding:
     return Finding(None, text, parts=parts, corrections=(*bench.held[-1].corrections, tuple(edits)))
 
 
+def _without(corrections: tuple[tuple[Edit, ...], ...], name: str) -> tuple[tuple[Edit, ...], ...]:
+    edits = [edit for group in corrections for edit in group]
+    names = {plain(name)} | {plain(e.part) for e in edits if e.action == "rename" and plain(e.text) == plain(name)}
+    groups = (tuple(e for e in group if plain(e.part or "".join(e.nets)) not in names) for group in corrections)
+    return tuple(filter(None, groups))
+
+
 @tool
-def undo(bench: Bench, everything: bool = False, of: Target | None = None) -> Finding:
-    """Take back the last correction, all of them, or those of one part or rail."""
+def undo(bench: Bench, everything: bool = False, name: str = "") -> Finding:
+    """Take back the last correction, all of them, or those of the part or rail with this name."""
     held = bench.held[-1]
-    kept = () if everything else held.corrections[:-1]
-    if of:
-        groups = (tuple(e for e in group if (e.part or e.nets) != (of.part or (of.net,))) for group in held.corrections)
-        kept = tuple(filter(None, groups))
+    kept = _without(held.corrections, name) if name else () if everything else held.corrections[:-1]
     if kept == held.corrections:
-        if not of:
-            raise Unclear("There is no change to take back.")
-        return Finding(None, f"{of} is as it was read.", corrections=kept)
+        if name not in (*bench.circuit.by_name, *bench.circuit.nets):
+            raise Unclear(f"There is no change to {name} to take back." if name else "There is no change to take back.")
+        return Finding(None, f"I have kept no change to {name}.", corrections=kept)
     left = bench.shelf.corrected(held.changed(corrections=kept)).changes
     gone = [change for change in bench.upload.changes if change not in left]
     return Finding(None, f"Taken back: {listed(gone or bench.upload.changes[-1:])}.", corrections=kept)

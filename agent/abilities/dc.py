@@ -64,4 +64,4 @@ def region(upload: Upload, query: Query) -> Finding:
         raise Unclear("Which transistor do you mean?")
     name = query.of.whole(upload.circuit).name if query.of else names[0]
     found = upload.operating_point.region(name)
-    return _found(upload, query, found, "", f"{name} is in the {found} region.")
+    return _found(upload, query.changed(of=Target(name)), found, "", f"{name} is in the {found} region.")

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ...tools.circuit import Circuit
 from ...tools.circuit.values import engineering
-from ...tools.spice.sources import is_linear, is_signal
+from ...tools.spice.sources import is_linear, is_signal, with_input
 from ...tools.topology import is_source
 from ..memory import Upload
 from ..targets import Target, Unclear
@@ -45,6 +45,11 @@ def _stored(upload: Upload, query: Query) -> Finding:
     if part.value is None:
         raise Unclear(f"I need the value of {part.name}.")
     quantity = "voltage" if part.family == "capacitor" else "current"
+    if query.statistic == "when" and query.quantity == "energy":
+        level, share = query.level and abs(2 * query.level / part.value) ** 0.5, query.share and abs(query.share) ** 0.5
+        query = query.changed(level=level, share=share)
+    elif query.statistic == "when":
+        query = query.changed(level=query.level and query.level / part.value)
     found = measured(upload, query.changed(quantity=quantity, of=Target(part.name)))
     if query.statistic == "when" or not isinstance(state := found.value, float):
         return found
@@ -58,7 +63,12 @@ def _for_signal(circuit: Circuit, query: Query) -> Measurer:
     """For a voltage, a current or a power."""
     has_waves, is_alternating = any(part.waveform for part in circuit.parts), has_only_signals(circuit)
     is_instant = query.seconds is not None or query.time_constants is not None or query.statistic == "when"
-    if is_instant or (query.is_timed and (query.switches or query.step is not None)):
+    if (
+        is_instant
+        or (query.quantity, query.statistic, bool(query.hertz)) == ("power", "peak", False)
+        and has_waves
+        or (query.is_timed and (query.switches or query.step is not None))
+    ):
         return timed.over_time
     if query.hertz or query.statistic == "ac" or (is_alternating and is_linear(circuit) and query.statistic != "mean"):
         return ac.phasor
@@ -67,9 +77,19 @@ def _for_signal(circuit: Circuit, query: Query) -> Measurer:
     return {"voltage": dc.voltage, "current": dc.current, "power": dc.power}[query.quantity]
 
 
+def is_at_dc(circuit: Circuit, query: Query) -> bool:
+    """Then one simulation serves every part."""
+    return query.quantity not in _BY_QUANTITY and not (
+        query.hertz or query.statistic or query.is_timed or has_only_signals(circuit)
+    )
+
+
 def measured(upload: Upload, query: Query) -> Finding:
     if query.quantity in ("energy", "charge"):
         return _stored(upload, query)
     if query.quantity == "resistance" and query.hertz:
         return ports.impedance(upload, query.changed(quantity="impedance"))
+    if query.step is not None and not query.is_timed and query.quantity in ("voltage", "current", "power"):
+        circuit, source = with_input(upload.circuit, query.source and query.source.part)  # long after the step
+        return measured(Upload(circuit.with_value(source.name, query.step)), query.changed(step=None, before=None))
     return (_BY_QUANTITY.get(query.quantity) or _for_signal(upload.circuit, query))(upload, query)

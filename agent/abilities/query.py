@@ -41,7 +41,7 @@ class Query(Frozen):
     seconds: float | None = None
     time_constants: float | None = None
     statistic: Statistic | None = None
-    """`when` is the time at which it reaches `level`, or the `share` of its change."""
+    """`when` is the time at which it reaches `level`, or that `share` of its final or, if falling, its first value."""
     level: float | None = None
     share: float | None = None
     from_share: float | None = None
@@ -138,10 +138,11 @@ def current_probe(circuit: Circuit, query: Query) -> tuple[Current, bool]:
         return Current(part.name, carrier.pin or part.pin_order[0]), bool(query.source and query.source == carrier)
     ends = two_terminal(circuit, carrier).nets[:2]
     for side, end in enumerate((query.source or (query.of if query.to and query.of != carrier else None), query.to)):
-        if end and not end.is_whole_part:
-            if (net := one_net(circuit, end)) not in ends:
-                raise Unclear(f"{part.name} does not touch {end}. Which way do you mean?")
-            return Current(part.name, part.pin_order[ends.index(net) ^ side]), True
+        if end and end != Target(part.name):
+            touched = [net for net in end.nets(circuit) if net in ends]
+            if len(touched) != 1:
+                raise Unclear(f"{part.name} does not touch {end} at just one end. Which way do you mean?")
+            return Current(part.name, part.pin_order[ends.index(touched[0]) ^ side]), True
     return Current(part.name, part.pin_order[part.family == "voltage_source"]), False
 
 

@@ -23,6 +23,8 @@ def _stores(circuit: Circuit) -> list[str]:
 
 
 def curve_of(circuit: Circuit, query: Query, probe: spice.Probe, stop: float | None = None) -> spice.Curve:
+    if query.switches and query.step is not None:
+        raise Unclear("I can switch or step at t = 0, but not both. Give the source's value as a change instead.")
     if query.switches:
         return spice.switching(circuit, probe, query.switches, stop)
     if query.step is None and query.before is None:
@@ -90,11 +92,13 @@ def _power(circuit: Circuit, query: Query) -> Finding:
         found, when = (watts.peak, ", at its peak") if query.statistic == "peak" else (watts.mean, ", on average")
     else:
         found, when = watts.at(moment), f" at {engineering(moment, 's')}"
-    value, text = power_finding(found, part.name, query, when)
+    value, text = power_finding(found, part.name, query if query.of else query.changed(sense=None), when)
     return simulated(value, "W", text, query, volts.assumptions)
 
 
 def _level(curve: spice.Curve, query: Query, is_signed: bool) -> float:
+    if query.share is not None and query.from_share is not None:
+        return float(curve.y[0] + query.share * (curve.final - curve.y[0]))
     if query.share is not None:  # of the final value on the way up, and of the first on the way down
         return query.share * float(max(curve.y[0], curve.final, key=abs))
     if query.level is None:
@@ -116,7 +120,7 @@ def over_time(upload: Upload, query: Query) -> Finding:
     if query.statistic == "when":
         seconds = curve.reaches(level := _level(curve, query, is_signed))
         text = f"{engineering(seconds, 's')} is when {what} reaches {engineering(level, probe.unit)}."
-        if query.from_share:
+        if query.from_share and query.share:
             seconds = abs(seconds - curve.reaches(_level(curve, query.changed(share=query.from_share), is_signed)))
             span = f"from {query.from_share:.0%} to {query.share:.0%}"
             text = f"{engineering(seconds, 's')} is the time that {what} takes {span}."

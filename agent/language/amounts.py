@@ -13,8 +13,10 @@ _SHARES = {
     "two thirds": 2 / 3, "three quarters": 0.75, "half|halv": 0.5, "third": 1 / 3, "quarter": 0.25, "tenth": 0.1,
     "doubl|twice": 2, "tripl|trebl|thrice": 3, "quadrupl": 4,
 }  # fmt: skip
-_DOWN = re.compile(r"reduc|decreas|lower|\blow\b|down|drop|less|small|shrink|cut|fall|fell|sag|divid|off|knock|-\d")
-_UP = re.compile(r"increas|rais|ris|rose|\bup\b|high|more|big|larg|great|grow|bump|boost|\+")
+_DOWN = re.compile(
+    r"reduc|decreas|lower|\blow\b|down|drop|less|small|shrink|cut|fall|fell|sag|divid|off|knock|below|under|-\d"
+)
+_UP = re.compile(r"increas|rais|ris|rose|\bup\b|high|more|big|larg|great|grow|bump|boost|above|over|\+")
 _NUMBER = re.compile(rf"(?<![\w.]){WRITTEN.pattern}(?![a-zμ])", re.IGNORECASE)
 _OTHER_UNITS = re.compile(
     r"(?i)(?:rad(?:ians?)?\s*(?:/|per)\s*s\w*|db|deg\w*|°|joules?|coulombs?|[jc]|v/v|x|times|c/s)$"
@@ -50,14 +52,21 @@ def is_angular(text: str) -> bool:
 
 
 def hertz(text: str) -> float:
-    turns, text = (math.pi, re.sub(r"\s*(π|pi\b)", "", text)) if re.search(r"π|pi\b", text) else (1, text)
-    value = amount(re.sub(r"(?<=\d)(\s*)mhz", r"\1MHz", text), "Hz") * turns  # typed in lower case, it is mega
+    """1 kHz, 500 rad/s, ω = 2π·50"""
+    text = re.sub(r"(?<=\d)(\s*)mhz", r"\1MHz", text)  # typed in lower case, it is mega
+    *factors, last = re.split(
+        r"\s*[*×·]\s*|(?<=π)\s*x?\s*(?=\d)", re.sub(r"(?<![a-z])pi\b", "π", text.rpartition("=")[2])
+    )
+    value = math.prod(amount(part.replace("π", "")) for part in factors if part.strip("π ")) * amount(
+        last.replace("π", ""), "Hz"
+    )
+    value *= math.pi if re.search(r"π|(?<![a-z])pi\b", text) else 1
     return value / (2 * math.pi) if is_angular(text) else value
 
 
 def share(text: str) -> float | None:
     """90%, half"""
-    if percent := re.search(r"([\d.]*\d)\s*(%|per ?cent)", text):
+    if percent := re.search(r"(\d*\.?\d+)\s*(%|per ?cent)", text):
         return float(percent[1]) / 100
     return next((size for words, size in _SHARES.items() if re.search(words, text.lower())), None)
 
@@ -66,16 +75,22 @@ def factor(text: str) -> float:
     """doubles, cut in half, 20% low, ten times smaller"""
     text = text.lower()
     size, down, up = share(text), bool(_DOWN.search(text)), bool(_UP.search(text))
-    if size is not None and (re.search(r"%|per ?cent", text) or "by" in text.split()):
-        if re.search(r"\b(to|of)\b", text) and "by" not in text or not (down or up):
-            return size
-        return 1 - size if down else 1 + size
-    if size is not None:
+    unclear = Unclear(f"I cannot tell the factor in “{text}”. Could you give the new value?")
+    if "and a" in text or (down and up):
+        raise unclear
+    if size is None:
+        times = amount(re.sub(r"(?<=\d)x|×|\bx(?=\d)", " ", text), "")
+        if not times or ((down or up) and not re.search(r"times|fold|factor|x|×|divid", text)):
+            raise unclear
+        return 1 / times if down else times
+    is_percent, is_step = re.search(r"%|per ?cent", text), re.search(r"\bby\b|er$|less|more", text)
+    if size > 1 and not is_percent:
+        return 1 / size if down else size
+    if re.search(r"\b(to|of)\b", text) and not is_step or not (is_percent or is_step):
         return size
-    times = amount(re.sub(r"(?<=\d)x|×|\bx(?=\d)", " ", text), "")
-    if not times or ((down or up) and not re.search(r"times|fold|factor|x|×|divid", text)):
-        raise Unclear(f"I cannot tell the factor in “{text}”. Could you give the new value?")
-    return 1 / times if down else times
+    if not (down or up):
+        raise unclear
+    return 1 - size if down else 1 + size
 
 
 def moment(text: str) -> tuple[str, float] | None:
@@ -84,7 +99,7 @@ def moment(text: str) -> tuple[str, float] | None:
     if re.search(r"before|0\s*-", lowered):
         return None
     if re.search(r"constant|tau|τ", lowered):
-        return "time_constants", found.value if (found := amount_in(lowered.replace("τ", " "))) else 1
+        return "time_constants", found.value if (found := amount_in(lowered.replace("τ", " "))) else share(text) or 1
     if re.search(r"just|right|immediate|instant|initial|moment|start|first", lowered) and not amount_in(text):
         return "seconds", 0.0
     return "seconds", amount(text.rstrip("+"), "s")

@@ -1,13 +1,14 @@
 """From the spans that describe changes to Edits."""
 
 from ...tools import topology
-from ...tools.circuit import GROUND, KINDS, Circuit
+from ...tools.circuit import GROUND, KINDS, Circuit, Part
 from ...tools.edits import Edit
+from ..abilities.query import across
 from ..frames import Frame, Span
 from ..targets import Target, Unclear
 from .amounts import amount, amount_in, factor
 from .mentions import Linker
-from .symbols import ends_of
+from .symbols import Ends, ends_of
 from .vocabulary import respelt, take_kinds, words_in
 
 CHANGES = tuple("set value factor becomes name remove short flip open close add across inline join split".split())
@@ -15,12 +16,18 @@ _BY_UNIT = {"Ω": "resistor", "F": "capacitor", "H": "inductor", "V": "voltage_s
 _NEW = "value", "factor", "becomes", "name"
 
 
-def _kind_in(text: str) -> str | None:
+def _kind_in(text: str, present: str = "") -> str | None:
+    """None where it names no kind, or several, as "a transistor" does."""
     sorts = take_kinds(list(map(respelt, words_in(text))))[0]
-    return min(sorts, key=lambda sort: len(sort.kinds)).kinds[0] if sorts else None
+    kinds = set.intersection(*(set(sort.kinds) for sort in sorts)) if sorts else set()
+    kinds = kinds or {kind for sort in sorts[:1] for kind in sort.kinds}
+    kinds = (
+        kinds if len(kinds) < 2 else {k for k in kinds if k == present} or {k for k in kinds if k[1:] == present[1:]}
+    )
+    return kinds.pop() if len(kinds) == 1 else "voltage_source" if sorts and sorts[0].noun == "source" else None
 
 
-def _settable(linker: Linker, target: Target) -> Target:
+def settable(linker: Linker, target: Target) -> Target:
     """A rail that a source feeds is set through that source."""
     circuit = linker.circuit
     feeders = topology.between(circuit, target.net, GROUND) if target.net else []
@@ -29,12 +36,12 @@ def _settable(linker: Linker, target: Target) -> Target:
 
 
 def _setting(linker: Linker, target: Target, spans: list[Span]) -> list[Edit]:
-    target, said, edits = _settable(linker, target), Frame((), spans=tuple(spans)), []
+    target, said, edits = settable(linker, target), Frame((), spans=tuple(spans)), []
     name, nets = target.part or "", (target.net,) if target.net else ()
     unit = KINDS[linker.circuit.part(name).kind].unit if name else "V"
     for text in said.texts("becomes"):
-        if not (kind := _kind_in(text)):
-            raise Unclear(f"I do not know the kind “{text}”. What should {target} be?")
+        if not (kind := _kind_in(text, linker.circuit.part(name).kind)):
+            raise Unclear(f"Which kind is “{text}”? What should {target} be?")
         edits, unit = [Edit(action="retype", part=name, text=kind)], KINDS[kind].unit
     for text in said.texts("value") + [text for text in said.texts("becomes") if amount_in(text)]:
         edits.append(Edit(action="set", part=name, nets=nets, value=amount(text, unit)))
@@ -51,7 +58,9 @@ def _settings(linker: Linker, frame: Frame, wanted: list[Target]) -> list[Edit]:
     places = [at for at, span in enumerate(spans) if span.role == "set"]
     news = [at for at, span in enumerate(spans) if span.role != "set"]
     if not places and spans:  # a bare reply to "I need the value of R2"
-        targets = wanted or linker.focus[:1]
+        targets = wanted or [
+            target for target in linker.focus[:1] if target.is_whole_part and frame.intents != ("edit",)
+        ]
         if not targets or (len(news) != len(targets) and len(targets) > 1):
             raise Unclear("Which part is that for?")
         groups = [spans] if len(targets) == 1 else [[span] for span in spans]
@@ -169,21 +178,31 @@ def edits_in(linker: Linker, frame: Frame, wanted: list[Target]) -> list[Edit]:
     ]
 
 
+def _sign(part: Part, ends: Ends | None) -> int:
+    """-1 where a symbol counts the part's state against the way that a `charge` edit does."""
+    if ends and ends.source:
+        return 1 if ends.source.pin == part.pin_order[0] else -1
+    return -1 if ends and ends.to and ends.of.net == across(part)[1] else 1
+
+
 def starting_states(linker: Linker, frame: Frame) -> list[Edit]:
     """Each `initial` goes to its `charged` part, or else to the only part that can hold it."""
     circuit, edits, named = linker.circuit, [], frame.texts("charged")
     for place, text in enumerate(frame.texts("initial")):
-        written = amount_in(text)
+        written, said = amount_in(text), named[place] if place < len(named) else ""
         families = {"V": ("capacitor",), "A": ("inductor",)}.get(
             written.unit if written else "", ("capacitor", "inductor")
         )
-        able = [part.name for part in circuit.parts if part.family in families]
-        if written and not written.value and len(named) != len(frame.texts("initial")):
-            continue  # everything starts empty unless told otherwise
-        if len(able) > 1 and place < len(named):
-            ends = ends_of(linker, named[place], "current" if named[place][0] in "iI" else "voltage")
-            able = [target.whole(circuit).name for target in ([ends.of] if ends else linker.find(named[place]))]
-        elif len(able) != 1:
+        able = [part for part in circuit.parts if part.family in families]
+        if written and not written.value:
+            edits += [Edit(action="charge", part=part.name, value=0) for part in able if part.parameters.get("ic")]
+            continue  # everything else starts empty unless told otherwise
+        ends = ends_of(linker, said, "current" if said[:1] in "iI" else "voltage") if said else None
+        if len(able) > 1 and ends and not ends.of.part:
+            able = [part for part in able if set(part.nets) == {ends.of.net, ends.to.net if ends.to else GROUND}]
+        elif len(able) > 1 and said:
+            able = [target.whole(circuit) for target in ([ends.of] if ends else linker.find(said))]
+        if not able or (len(able) > 1 and not said):
             raise Unclear(f"Which part starts at {text}?")
-        edits += [Edit(action="charge", part=name, value=amount(text)) for name in able]
+        edits += [Edit(action="charge", part=p.name, value=_sign(p, ends) * amount(text)) for p in able]
     return edits

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 from ...tools.circuit import KINDS
+from ...tools.circuit.kinds import FETS
 from ...tools.circuit.names import listed, plain
 from ...tools.errors import WiresightError
 from ..answer import Result, Value
@@ -49,6 +50,14 @@ def _names(linker: Linker, text: str) -> set[str]:
         return {plain(text)}
 
 
+def _region_miss(kind: str, region: str, text: str) -> float | None:
+    """A FET's "active" region is its saturation, and a bipolar's "linear" region is its active one."""
+    said = next((name for words, name in _REGIONS.items() if re.search(words, text)), None)
+    if said is None:
+        return float(region == "cutoff") if re.search(r"\bon\b|conduct", text) else None
+    return float(({"active": "saturation"} if kind in FETS else {"triode": "active"}).get(said, said) != region)
+
+
 def _miss(linker: Linker, finding: Finding, text: str) -> float | None:
     """0 where the text says just what was found, 1 or more where it does not, None where that cannot be told."""
     value, lowered = finding.value, text.lower()
@@ -70,20 +79,8 @@ def _miss(linker: Linker, finding: Finding, text: str) -> float | None:
     if isinstance(value, str) and value in KINDS and finding.parts:
         sorts = take_kinds(list(map(respelt, words_in(text))))[0]
         return float(not all(sort.holds(linker.circuit.part(finding.parts[0])) for sort in sorts)) if sorts else None
-    if value in _REGIONS.values():
-        said = next((region for words, region in _REGIONS.items() if re.search(words, lowered)), None)
-        said = (
-            "saturation"
-            if said == "active" and "fet" in linker.circuit.part(finding.parts[0]).kind.replace("mos", "fet")
-            else said
-        )
-        return (
-            float(said != value)
-            if said
-            else float(value == "cutoff")
-            if re.search(r"\bon\b|conduct", lowered)
-            else None
-        )
+    if value in _REGIONS.values() and finding.parts:
+        return _region_miss(linker.circuit.part(finding.parts[0]).kind, str(value), lowered)
     if isinstance(value, str) and value in ("series", "parallel", "neither"):
         return float(value not in lowered)
     if value is None:  # the text names what was recognised
@@ -106,9 +103,14 @@ def judged(linker: Linker, finding: Finding, guess: str) -> Finding:
 
 def compared(finding: Finding, question: Frame) -> Finding:
     """ "Is it above 5 V?", or with the flag `any`, "is it positive?" """
-    above, below = ([amount(text) for text in question.texts(role)] for role in ("above", "below"))
+    if not isinstance(value := finding.value, float):
+        return finding
+    above, below = (
+        [amount(text, finding.unit if finding.unit in tuple("VAWΩFHs") else None) for text in question.texts(role)]
+        for role in ("above", "below")
+    )
     above = above or [0.0] * ("any" in question.flags and not below)
-    if not isinstance(value := finding.value, float) or not above + below:
+    if not above + below:
         return finding
     holds = all(value > bound for bound in above) and all(value < bound for bound in below)
     return _with_verdict(finding, holds, "Yes." if holds else "No.")

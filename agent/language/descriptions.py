@@ -47,11 +47,23 @@ def _supplies(circuit: Circuit, parts: list[Part]) -> list[Part]:
 
 def _inputs(circuit: Circuit, parts: list[Part]) -> list[Part]:
     source = input_source(circuit)
-    return [source] if source and source in parts else [part for part in parts if input_net(circuit) in part.nets]
+    return [source] if source and source in parts else _on(input_net(circuit), parts)
 
 
 def _by_size(pick: Callable[..., float]) -> _Role:
-    return lambda _, parts: [p for p in parts if p.value == pick((q.value for q in parts if q.value), default=0)]
+    def fitting(_: Circuit, parts: list[Part]) -> list[Part]:
+        size = pick((part.value for part in parts if part.value), default=0)
+        return [part for part in parts if part.value == size]
+
+    return fitting
+
+
+def _loads(circuit: Circuit, parts: list[Part]) -> list[Part]:
+    return [load] if (load := load_of(circuit)) and load in parts else _named(parts, "[clz]l(oad)?")
+
+
+def _on(net: str, parts: list[Part]) -> list[Part]:
+    return [part for part in parts if net in part.nets]
 
 
 def _having(test: Callable[[Circuit, Part], object]) -> _Role:
@@ -60,13 +72,11 @@ def _having(test: Callable[[Circuit, Part], object]) -> _Role:
 
 _GROUNDED = _having(lambda _, part: GROUND in part.nets)
 _ROLES: dict[str, _Role] = {
-    "load": lambda circuit, parts: (
-        [part for part in parts if part == load_of(circuit)] or _named(parts, "[clz]l(oad)?")
-    ),
+    "load": _loads,
     "feedback": _feedback,
     "supply": _supplies,
     "input": _inputs,
-    "output": _having(lambda circuit, part: output_net(circuit) in part.nets),
+    "output": lambda circuit, parts: _on(output_net(circuit), parts),
     "diodeconnected": _having(lambda _, part: part.kind in TRANSISTORS and part.nets[0] == part.nets[1]),
     "pullup": _having(lambda circuit, part: any(topology.is_rail(circuit, net) for net in set(part.nets) - {GROUND})),
     "unknown": _having(lambda _, part: part.value is None and KINDS[part.kind].unit),

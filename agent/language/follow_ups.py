@@ -32,6 +32,8 @@ def merged(last: Frame, new: Frame) -> Frame:
         given |= set(CHANGES)
     elif given & {"value", "factor"}:
         given |= {"value", "factor"}
+    is_moved = bool(given & {"time", "freq"})
+    given |= {"time", "freq", *["level"] * ("when" in last.flags)} if is_moved else set()
     kept = [span for span in last.spans if span.role not in given | {"guess", "aside"}]
     if (
         role == "of"
@@ -41,4 +43,5 @@ def merged(last: Frame, new: Frame) -> Frame:
     ):
         kept.insert(0, Span("of", last.texts("of")[0]))
     dropped = {flag for group in _TOGETHER if group & new.flags for flag in group}
+    dropped |= {"when"} if is_moved else set()
     return Frame(last.intents, (last.flags - dropped | new.flags) - {"lasting"}, tuple(kept + spans))

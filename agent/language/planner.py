@@ -9,7 +9,7 @@ from ..memory import Memory
 from ..targets import Target, Unclear
 from ..toolbox import Call
 from .calls import calls_for
-from .changes import CHANGES, edits_in
+from .changes import CHANGES, edits_in, settable
 from .follow_ups import merged
 from .mentions import Linker
 from .vocabulary import PRONOUNS, words_in
@@ -34,7 +34,7 @@ class OutOfScope(WiresightError):
 
 def _without_pronouns(frame: Frame, linker: Linker, wanted: tuple[Target, ...]) -> Frame:
     """ "It" is the part named first in the same message, or else what the conversation was about."""
-    spans, named, earlier = [], [], [*wanted, *linker.focus]
+    spans, named, earlier = [], [], [*wanted * (frame.intents == ("edit",)), *linker.focus]
     linker.focus = earlier
     for span in frame.spans:
         words = {word.lower() for word in words_in(span.text)}
@@ -53,6 +53,20 @@ def _without_pronouns(frame: Frame, linker: Linker, wanted: tuple[Target, ...]) 
     return replace(frame, spans=tuple(spans))
 
 
+def _restorations(texts: list[str], linker: Linker, memory: Memory) -> list[Call]:
+    """A part that the last question only supposed changed has no correction to take back."""
+    supposed = memory.last.texts("set", "remove", "short", "flip") if memory.last else []
+    names = []
+    for text in texts:
+        try:
+            targets = [settable(linker, target) for target in linker.find(text)]
+        except Unclear:
+            names.append(text)  # it may have been taken out
+            continue
+        names += [t.part or t.net for t in targets if all(t not in linker.find(other) for other in supposed)]
+    return [Call("undo", {"name": name}) for name in names]
+
+
 def plan(frame: Frame, circuit: Circuit, memory: Memory) -> tuple[list[Call], Frame | None]:
     """The lasting changes that a frame makes, and the question that is left, whole and free of pronouns."""
     intent, linker = frame.intents[0], Linker(circuit, memory.focus)
@@ -69,12 +83,13 @@ def plan(frame: Frame, circuit: Circuit, memory: Memory) -> tuple[list[Call], Fr
         intent, frame = "again", replace(frame, flags=frozenset())  # another value for the last what-if
     frame = _without_pronouns(frame, linker, memory.wanted)
     linker.focus = list(memory.focus)
-    restored = [Call("undo", {"of": target}) for text in frame.texts("restore") for target in linker.find(text)]
+    restored = _restorations(frame.texts("restore", *("of", "set") * (intent in ("undo", "reset"))), linker, memory)
     if intent in ("undo", "reset"):
-        named = [Call("undo", {"of": target}) for text in frame.texts("of", "set") for target in linker.find(text)]
-        return restored + named or [Call("undo", {"everything": intent == "reset"})], None
+        return restored or [Call("undo", {"everything": intent == "reset"})], None
     is_lasting = intent == "edit" or "lasting" in frame.flags
     edits = edits_in(linker, frame, list(memory.wanted)) if is_lasting else []
+    if any(edit.action == "short" for edit in edits) and frame.texts("close"):
+        raise Unclear("That is not a switch. Which switch do you mean?")
     calls = restored + [Call("correct", {"edits": edits})] * bool(edits)
     if intent == "edit":
         if not calls and not (memory.waiting and frame.texts("freq", "time", "step")):

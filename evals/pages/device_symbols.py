@@ -57,12 +57,13 @@ def field_effect(kind: str, chance: Random, by_hand: bool) -> Shape:
         shape.add(line(start, gate_y, bar, gate_y))
         shape.add(_pointing(*ends, is_n, size), filled=filled)
     else:
-        bubble = chance.uniform(0.13, 0.3) * (not is_n and (roll < 0.18 or (roll < 0.5 and chance.random() < 0.1)))
+        is_heavy = not by_hand and roll < 0.65 and chance.random() < 0.4
+        bubble = chance.uniform(0.11, 0.3) * (not is_n and (roll < 0.18 or (roll < 0.5 and chance.random() < 0.1)))
         shape.add(minus(bar - gap, 0, reach, True), line(start, gate_y, bar - gap - bubble, gate_y))
         if bubble:
-            shape.add(arc(bar - gap - bubble / 2, 0, bubble / 2, bubble / 2))
-        if not by_hand and roll < 0.65 and chance.random() < 0.35:
-            shape.add(*(rectangle(x - 0.015, -reach, x + 0.015, reach) for x in (bar, bar - gap)), filled=True)
+            shape.add(arc(bar - gap - bubble / 2, 0, bubble / 2, bubble / 2), filled=is_heavy and size < 0.185)
+        if is_heavy:
+            shape.add(*(rectangle(x - gap / 5, -reach, x + gap / 5, reach) for x in (bar, bar - gap)), filled=True)
         if roll > 0.5:
             shape.add(_pointing((-0.04, 0), (bar, 0), is_n, size), filled=filled)
             if roll < 0.58 or 0.65 < roll < 0.7:
@@ -82,6 +83,7 @@ def field_effect(kind: str, chance: Random, by_hand: bool) -> Shape:
 
 def amplifier(kind: str, chance: Random, by_hand: bool) -> Shape:
     half = chance.uniform(0.35, 0.6) if kind == "not" else chance.uniform(0.4 if kind == "amplifier" else 0.6, 1.2)
+    half *= chance.uniform(1, 1.5) if kind != "not" and chance.random() < 0.25 else 1
     height = half * chance.uniform(0.75, 1.15)
     blunt = height * chance.uniform(0.3, 0.6) * (chance.random() < {"amplifier": 0.4, "opamp": 0.08}.get(kind, 0))
     shape = Shape({"out": (half, 0)})

@@ -36,7 +36,8 @@ class _Canvas:
         self.text_height = unit * (chance.uniform(0.25, 0.62) if self.by_hand else chance.uniform(0.2, 0.48))
         self.snug, self.heavy_rows = drawing.snug, drawing.heavy_rows
         self.width = max(0.5, unit * chance.triangular(0.008, 0.08, 0.02))
-        self.symbol_width = self.width * (1 if self.by_hand else chance.choice((1, 1, 1.4, 1.8, 0.8)))
+        self.symbol_width = self.width * (1 if self.by_hand else chance.choice((1, 1, 1, 1.4, 1.8, 2.8, 0.8)))
+        self.symbol_width = min(self.symbol_width, max(self.width, 0.11 * unit))
         self.shake = chance.uniform(0.3, 1.2) * self.by_hand
         # Resampling leaves some thin lines far fainter than others.
         self.faintest = chance.uniform(0.15, 0.5) if chance.random() < 0.2 and not self.by_hand else 1

@@ -20,7 +20,8 @@ def _tied(part: Part, circuit: Circuit) -> Part:
     if not (match and size):
         return part
     gain, names = size.value * (-1 if match[1] else 1), [_key(match[3]), _key(match[3].rstrip("VA") or match[3])]
-    marks = {_key(mark.name): mark for mark in circuit.marks}
+    exact_last = sorted(circuit.marks, key=lambda mark: plain(mark.name) == plain(match[3]))
+    marks = {_key(mark.name): mark for mark in exact_last}
     nodes = {_key(label): (net, GROUND) for label, net in circuit.net_labels.items() if label[0] in "vV"}
     for name in names:
         mark = marks.get(name)

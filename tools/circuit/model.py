@@ -134,6 +134,12 @@ class Doubt(Frozen):
     sides: tuple[tuple[Pin, ...], ...] = ()
     """For two wires that may or may not join, the pins on each."""
 
+    def renamed(self, old: str, new: str) -> "Doubt":
+        return self.changed(
+            parts=[new if name == old else name for name in self.parts],
+            sides=[[(new if part == old else part, pin) for part, pin in side] for side in self.sides],
+        )
+
 
 class Marked(Frozen):
     """A current or voltage that the drawing names."""
@@ -249,7 +255,7 @@ class Circuit(Frozen):
             raise InvalidEdit(f"{old} cannot be renamed, because another part refers to it.")
         return self.changed(
             parts=[part.changed(name=new, label=new) if part.name == old else part for part in self.parts],
-            doubts=[d.changed(parts=[new if name == old else name for name in d.parts]) for d in self.doubts],
+            doubts=[doubt.renamed(old, new) for doubt in self.doubts],
             marks=[m.changed(into=(new, m.into[1])) if m.into and m.into[0] == old else m for m in self.marks],
         )
 

@@ -85,6 +85,14 @@ def _fit(label: Label, kind: str, as_name: bool) -> tuple[float, Attached] | Non
     return options[0][0], Attached(label, [(s, m) for s, (_, m) in zip(shares, options, strict=True)], support)
 
 
+def _is_a_caption(label: Label, name: str, symbols: list[Symbol]) -> bool:
+    """VCC inside a chip names its pin, and GND beside a ground symbol only says what that is."""
+    return any(gap(s.mark, label.mark.centre) == 0 for s in symbols if s.kind == "ic") or (
+        is_ground(name)
+        and any(gap(s.mark, label.mark.centre, label.mark.size) < 0.6 for s in symbols if s.kind == "ground")
+    )
+
+
 def _net_options(label: Label, tracing: Tracing, terminals: list[tuple[Array, int]]) -> list[tuple[float, NetLabel]]:
     """One option for each terminal, then one for the nearest wire."""
     named = next(filter(None, (as_net_label(t) for t, chance in label.spellings.items() if chance > 0.1)), None)
@@ -92,9 +100,13 @@ def _net_options(label: Label, tracing: Tracing, terminals: list[tuple[Array, in
         return []
     name, volts = named
     is_rail = is_supply(name) or is_ground(name)
+    if is_rail and _is_a_caption(label, name, tracing.symbols):
+        return []
     # A label midway between two terminals, one above the other, marks the voltage between them.
     spans = [at[1] - label.mark.centre[1] for at, _ in terminals if abs(at[0] - label.mark.centre[0]) < 0.6 * UNIT]
     marks_a_voltage = any(0.5 < -up / down < 2 and abs(up) < 3 * UNIT for up in spans for down in spans if down)
+    if marks_a_voltage and name[0].isdigit():
+        return []
     joins = is_rail or (label.spellings[label.text] > 0.5 and not marks_a_voltage)
     reaches = gap(label.mark, np.reshape([at for at, _ in terminals], (-1, 2))) * 1.3 + (0 if is_rail else 0.25)
     options = [

@@ -14,6 +14,7 @@ from .symbols import Symbol
 from .text import Label
 
 _PART_NUMBER = re.compile(r"[A-Za-z]{0,6}\d{3,5}[A-Za-z]{0,3}\d{0,2}|\d\d[A-Z]{1,4}\d{2,3}[A-Z]?|AT[a-zA-Z]+\d+\w?")
+_NEIGHBOURS_LABEL = re.compile(r"[RCLDQU]\d{3}|\d+[pnuµmkKM]?[FHVRΩ]?(?<!\d)\d?")
 _TIMER, _REGULATOR = re.compile(r"555"), re.compile(r"7[89][LM]?\d\d|[13][13]7|1117")
 _TIMER_PINS: dict[str, str] = dict(
     zip(
@@ -76,6 +77,7 @@ def _is_inside(label: Label, box: Mark) -> bool:
 def read_chip(symbol: Symbol, labels: list[Label]) -> Chip:
     near = [label for label in labels if gap(symbol.mark, label.mark.centre, label.mark.size) < 0.6]
     titles = [t for t in near if _PART_NUMBER.fullmatch(t.text.replace(" ", "")) or _TIMER.search(t.text)]
+    titles = [t for t in titles if _is_inside(t, symbol.mark) or not _NEIGHBOURS_LABEL.fullmatch(t.text)]
     title = min(titles, key=lambda label: float(gap(symbol.mark, label.mark.centre)), default=None)
     model = (
         title.text.replace(" ", "")

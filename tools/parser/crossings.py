@@ -16,6 +16,7 @@ from .arrays import Array
 from .detection import Sheet
 from .links import Link
 from .skeleton import Arm, Meeting, Skeleton
+from .symbol_kinds import AMPLIFIERS
 from .views import MEETING_SIDE, MEETINGS, UNIT, brightened, warped
 
 
@@ -55,9 +56,7 @@ def judge_meetings(
     dots, hops, plains = _looks(sheet, forks).T
     # A pen leaves a blot where two strokes touch, so only a sure dot shows a habit.
     dotted_share = (dots[~four_ways] > (0.6 if skeleton.is_ruled else 0.93)).sum() / ((~four_ways).sum() + 0.5)
-    is_routed = (
-        sum(1.5 if kind in FETS or "amp" in kind or kind == "ic" else kind in TRANSISTORS for kind in kinds) >= 2
-    )
+    is_routed = sum(1.5 if kind in {*FETS, *AMPLIFIERS, "ic"} else kind in TRANSISTORS for kind in kinds) >= 2
     links = []
     for index in np.nonzero(four_ways)[0]:
         meeting = forks[index]

@@ -68,6 +68,12 @@ def gap(mark: Mark, centres: Array, sizes: Array | float = 0) -> Array:
     return np.hypot(*(np.abs(centres - mark.centre) - (sizes + mark.size) / 2).clip(0).T) / UNIT
 
 
+def clearances(marks: list[Mark], points: Array | list[Array]) -> Array:
+    """From each point to the nearest of the boxes."""
+    points = np.reshape(points, (-1, 2))
+    return np.reshape([gap(mark, points) for mark in marks], (len(marks), len(points))).min(axis=0, initial=np.inf)
+
+
 def shared_area(a: Box, b: Box) -> float:
     """As a share of the smaller box."""
     if a[0] >= b[2] or b[0] >= a[2] or a[1] >= b[3] or b[1] >= a[3]:

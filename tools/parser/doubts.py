@@ -6,11 +6,12 @@ Where a network or the link weighing gives a chance for the other reading, a dou
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from itertools import compress
 
 import numpy as np
 from scipy.special import expit
 
-from ..circuit import KINDS, Doubt
+from ..circuit import GROUND, KINDS, Circuit, Doubt
 from ..circuit.model import Pin, Topic
 from ..circuit.names import listed, plain
 from ..circuit.values import read_written
@@ -18,6 +19,7 @@ from .arrays import Array
 from .assembly import Reading
 from .attachment import Attached
 from .detection import Mark, gap
+from .grammar import as_net_label
 from .links import Link, with_links
 from .symbol_kinds import CLASSES
 from .symbols import Symbol
@@ -95,6 +97,8 @@ def _about_link(reading: Reading, link: Link) -> Iterator[Doubt]:
     sides = [
         tuple(Pin(reading.names[n], role) for n, pin, role in pins if apart[n, pin] == apart[end]) for end in link.ends
     ]
+    # Parting two sides gives the second a new net, so the first is the one with ground or a rail.
+    named = {apart["ground"], *(apart[label.path] for label in reading.attachment.nets if label.volts is not None)}
     if any(sides):
         subject, *ways = _LINK_WORDS[link.form]
         read, other = ways if link.odds > 0 else ways[::-1]
@@ -102,8 +106,7 @@ def _about_link(reading: Reading, link: Link) -> Iterator[Doubt]:
             message=f"{subject.format(_nearest(reading, link.at)[0])} read to {read}, but may {other}.",
             parts=tuple(dict.fromkeys(pin.part for side in sides for pin in side)),
             chance=round(float(expit(-abs(link.odds))), 2),
-            sides=tuple(sorted(sides, key=lambda side: side is not sides[apart[link.ends[1]] == apart["ground"]]))
-            * all(sides),
+            sides=tuple(sides[:: -1 if apart[link.ends[1]] in named else 1]) * all(sides),
         )
 
 
@@ -135,10 +138,48 @@ def _about_wiring(reading: Reading) -> Iterator[Doubt]:
             yield from [Doubt(message=message, parts=parts, about="presence")] * bool(parts)
 
 
+def _about_extra_leads(reading: Reading) -> Iterator[Doubt]:
+    """A wire that runs into a symbol but is none of its pins: a centre tap, or a gate's third input."""
+    tracing, joined = reading.tracing, reading.tracing.joined
+    pinned = {joined[n, pin] for n, symbol in enumerate(tracing.symbols) for pin in symbol.pins}
+    ends = [end for end in tracing.unclaimed_ends if len(end.points) > 0.6 * UNIT and joined[end.path] in pinned]
+    tips = np.reshape([end.points[0] for end in ends], (-1, 2))
+    for number, name in reading.names.items():
+        symbol = tracing.symbols[number]
+        arriving = {joined[end.path] for end in compress(ends, gap(symbol.mark, tips) == 0)}
+        if arriving - {joined[number, pin] for pin in symbol.pins}:
+            yield _doubt(name, "wiring", f"A wire reaches {name} that fits none of its pins, and is left out.")
+
+
+def _about_rails(reading: Reading, circuit: Circuit) -> Iterator[Doubt]:
+    first_volts = {GROUND: 0.0}
+    for label in reading.attachment.nets:
+        net = circuit.net_labels.get(label.name)
+        if label.volts is None or net not in circuit.nets:
+            continue
+        parts, spelt = tuple(dict.fromkeys(pin.part for pin in circuit.nets[net])), label.label.spellings
+        if first_volts.setdefault(net, label.volts) != label.volts:
+            yield Doubt(message=f"The {label.name} rail reads as joined to another supply or to ground.", parts=parts)
+        volts = {text: (as_net_label(text) or ("", None))[1] for text in spelt}
+        rivals = [text for text in spelt if volts[text] not in (None, label.volts)]
+        if rivals and spelt[rivals[0]] > 2 * WORTH_A_MENTION:
+            yield Doubt(message=f"The rail {label.name} may read {rivals[0]}.", parts=parts, about="value")
+
+
+def _about_controls(circuit: Circuit) -> Iterator[Doubt]:
+    marked = {mark.across for mark in circuit.marks}
+    for part in circuit.parts:
+        if "control+" in part.pins and (part.pins["control+"], part.pins["control-"]) not in marked:
+            message = (
+                f"{part.name} is read to follow net {part.pins['control+']} against ground; I found no + or − sign."
+            )
+            yield _doubt(part.name, "polarity", message)
+
+
 def _about_leftovers(reading: Reading) -> Iterator[Doubt]:
     for symbol in reading.left_out:
         near, distance = _nearest(reading, symbol.mark)
-        ends = [end.points[0] for end in reading.tracing.loose_ends]
+        ends = [end.points[0] for end in reading.tracing.unclaimed_ends if len(end.points) > 0.4 * UNIT]
         is_wired = len(ends) and gap(symbol.mark, np.array(ends)).min() < 0.3
         if symbol.presence > (0.25 if is_wired else 0.5 + (symbol.kind == "ground")) and distance < 3:
             yield _doubt(near, "presence", f"There may be another symbol ({_noun(symbol.kind)}) near {near}.")
@@ -158,8 +199,9 @@ def _about_leftovers(reading: Reading) -> Iterator[Doubt]:
             )
 
 
-def find_doubts(reading: Reading) -> tuple[Doubt, ...]:
-    doubts, attachment = list(_about_wiring(reading)), reading.attachment
+def find_doubts(reading: Reading, circuit: Circuit) -> tuple[Doubt, ...]:
+    doubts, attachment = [*_about_wiring(reading), *_about_extra_leads(reading)], reading.attachment
+    doubts += [*_about_rails(reading, circuit), *_about_controls(circuit)]
     for number, name in reading.names.items():
         doubts += _about_symbol(reading.tracing.symbols[number], name)
         doubts += _about_text(attachment.names[number], name, "name") if number in attachment.names else []

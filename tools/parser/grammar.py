@@ -77,7 +77,8 @@ def _as_value(text: str, kind: str) -> Meaning | None:
     if is_source and (phasor := _PHASOR.fullmatch(text)) and (size := read_written(phasor[1] + phasor[3])):
         return Meaning(0.1, text=text, parameters=(("ac", size.value), ("ac_phase", float(phasor[2]))))
     if unit in ("F", "H") and (ohms := _REACTANCE.fullmatch(text)) and (size := read_written(ohms[2])):
-        return Meaning(0.1 if ohms[1] else 1.1, text=text, parameters=(("reactance", size.value),))
+        fits = ohms[1] == ("-j" if unit == "F" else "j")
+        return Meaning(0.1 if fits else 0.7 if ohms[1] else 1.1, text=text, parameters=(("reactance", size.value),))
     if kind in BIPOLARS and (beta := _BETA.fullmatch(text)):
         return Meaning(0.1, text=text, parameters=(("beta", float(beta[1])),))
     if is_source and _SIGNAL.fullmatch(text):

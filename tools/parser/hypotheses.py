@@ -11,7 +11,7 @@ from itertools import combinations
 import numpy as np
 
 from ..circuit.kinds import KINDS
-from ..circuit.names import is_supply
+from ..circuit.names import is_supply, plain
 from .arrays import Array, window
 from .attachment import distances
 from .detection import Mark, Sheet, gap, shared_area
@@ -96,12 +96,14 @@ def _is_lettering(symbol: Symbol, labels: list[Label]) -> bool:
 
 
 def _is_supply_arrow(symbol: Symbol, labels: list[Label]) -> bool:
-    """A triangle that points up at VCC is no ground."""
-    if symbol.kind != "ground" or symbol.pins["port"][1] < symbol.mark.centre[1] + 0.2 * symbol.mark.size[1]:
+    """A triangle that points up at VCC, or down at −12 V, is no ground."""
+    if symbol.kind != "ground":
         return False
-    return any(
-        is_supply(label.text) and gap(label.mark, symbol.mark.centre, symbol.mark.size) < 0.6 for label in labels
-    )
+    centre, size = symbol.mark.centre, symbol.mark.size
+    near = [label for label in labels if is_supply(label.text) and gap(label.mark, centre, size) < 0.6]
+    if symbol.pins["port"][1] > centre[1] + 0.2 * size[1]:
+        return bool(near)
+    return any(plain(label.text).startswith(("-", "vee")) and label.mark.centre[1] > centre[1] for label in near)
 
 
 def _as_transformer(first: Symbol, second: Symbol, sheet: Sheet) -> Symbol | None:

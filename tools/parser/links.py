@@ -90,13 +90,15 @@ def weighed(
     `fed` are the wires that end in a terminal or a label, and `supplies` those labelled as a supply.
     """
     faults = _Faults(sure, symbols, fed, supplies)
+    by_odds = sorted(links, key=lambda link: link.odds)  # of two between the same wires, the likelier speaks for both
+    links = list({frozenset(sure[end] for end in link.ends): link for link in by_odds}.values())
     ends = [(sure[link.ends[0]], sure[link.ends[1]]) for link in links]
     odds = [link.odds for link in links]
     open_ones = sorted(range(len(links)), key=lambda index: abs(odds[index]))[:_MOST_WEIGHED]
 
     def given_the_rest(index: int) -> float:
         nets = _nets(pair for other, pair in enumerate(ends) if other != index and odds[other] > 0)
-        sides, pinned = {nets[end] for end in ends[index]}, {nets[key] for key in [*faults.pins, faults.ground]}
+        sides, pinned = {nets[end] for end in ends[index]}, {nets[key] for key in [*faults.pins, *faults.fed]}
         if len(sides) == 1:
             return links[index].odds * 1e3
         apart = faults.cost(nets)

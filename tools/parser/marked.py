@@ -5,7 +5,9 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 
+from ..circuit.names import is_supply, plain
 from .arrays import Array
 from .detection import Sheet, gap
 from .symbols import Symbol
@@ -14,6 +16,7 @@ from .tracing import Tracing
 from .views import ARROWS, UNIT
 
 _CURRENT, _VOLTAGE = (re.compile(rf"[{letters}][A-Za-z0-9π]{{0,4}}(\(t\))?") for letters in ("iI", "vVuU"))
+_FURTHEST_SIGN = 2.0
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,8 @@ def _along_wire(tracing: Tracing, at: Array, way: Array) -> tuple[int, str] | No
         pins = [(np.hypot(*(p - tip)), n, pin) for n, s in enumerate(tracing.symbols) for pin, p in s.pins.items()]
         apart, owner, pin = min(pins)
         others = [other for other in tracing.symbols[owner].pins if other != pin]
-        if apart < 0.35 * UNIT and others and (forwards or len(others) == 1):
+        forks = any(len(m.arms) > 2 and np.hypot(*(m.centre - tip)) < 0.15 * UNIT for m in tracing.skeleton.meetings)
+        if apart < 0.35 * UNIT and not forks and others and (forwards or len(others) == 1):
             return owner, pin if forwards else others[0]
     return None
 
@@ -84,14 +88,20 @@ def _current(sheet: Sheet, tracing: Tracing, label: Label, name: str) -> MarkedC
     return MarkedCurrent(label, name, into) if into else None
 
 
-def _voltage(sheet: Sheet, tracing: Tracing, label: Label, name: str) -> MarkedVoltage | None:
-    def off_line(at: Array) -> float:
-        return float(gap(label.mark, at) + 2 * np.abs(at - label.mark.centre).min() / UNIT)
+def _pluses(sheet: Sheet, tracing: Tracing, labels: list[Label]) -> list[tuple[Label, Array]]:
+    """Each label's plus sign. A sign serves one label."""
+    signs = [mark.centre for mark in sheet.marks["plus"]]
+    signs = np.reshape(signs, (-1, 2))[tracing.clear_of_symbols(signs) > 0]
+    costs = np.full((len(labels), len(signs)), _FURTHEST_SIGN)
+    for row, label in zip(costs, labels, strict=True):
+        apart, off_line = gap(label.mark, signs), np.abs(signs - label.mark.centre).min(axis=1) / UNIT
+        np.minimum(row, apart + 2 * off_line, out=row, where=apart > 0.1)
+    pairs = zip(*linear_sum_assignment(costs), strict=True)
+    return [(labels[row], signs[column]) for row, column in pairs if costs[row, column] < _FURTHEST_SIGN]
 
-    signs = [m.centre for m in sheet.marks["plus"] if all(gap(s.mark, m.centre) > 0 for s in tracing.symbols)]
-    plus = min((at for at in signs if gap(label.mark, at) > 0.1), key=off_line, default=None)
-    if plus is None or off_line(plus) > 2:
-        return None
+
+def _voltage(tracing: Tracing, label: Label, plus: Array) -> MarkedVoltage | None:
+    name = _spelt(label, _VOLTAGE) or ""
     axis = np.abs(plus - label.mark.centre).argmax()
     way = np.eye(2)[axis] * np.sign(label.mark.centre - plus)[axis]
     if beside := _alongside(tracing, label.mark.centre, way, 0.5 + label.mark.size[1 - axis] / 2 / UNIT):
@@ -104,6 +114,7 @@ def _voltage(sheet: Sheet, tracing: Tracing, label: Label, name: str) -> MarkedV
 
 
 def read_marks(sheet: Sheet, tracing: Tracing, labels: list[Label]) -> list[MarkedCurrent | MarkedVoltage]:
-    readers = (_CURRENT, _current), (_VOLTAGE, _voltage)
-    found = (read(sheet, tracing, t, name) for t in labels for form, read in readers if (name := _spelt(t, form)))
-    return [mark for mark in found if mark]
+    labels = [label for label in labels if not is_supply(label.text) and plain(label.text) != "in"]
+    currents = [_current(sheet, tracing, label, name) for label in labels if (name := _spelt(label, _CURRENT))]
+    pluses = _pluses(sheet, tracing, [label for label in labels if _spelt(label, _VOLTAGE)])
+    return [mark for mark in (*currents, *(_voltage(tracing, *pair) for pair in pluses)) if mark]

@@ -1,12 +1,13 @@
 """Join the nets that labels and bars name, then settle every open link."""
 
 from collections import defaultdict
+from itertools import compress
 
 from scipy.special import logit
 
 from ..circuit.names import is_ground, is_supply, plain
 from .attachment import NetLabel
-from .detection import Sheet, gap
+from .detection import Sheet
 from .links import Link, weighed
 from .tracing import Tracing
 from .views import UNIT
@@ -15,9 +16,8 @@ from .views import UNIT
 def _bars(tracing: Tracing, way: int) -> list[int]:
     """The stems of the short level bars that end a wire: the supply above (-1), or ground below (1)."""
     free, stems = {end.path for end in tracing.unclaimed_ends}, []
-    for meeting in (meeting for meeting in tracing.skeleton.meetings if len(meeting.arms) == 3):
-        if any(gap(symbol.mark, meeting.centre) < 0.1 for symbol in tracing.symbols):
-            continue
+    tees = [meeting for meeting in tracing.skeleton.meetings if len(meeting.arms) == 3]
+    for meeting in compress(tees, tracing.clear_of_symbols([tee.centre for tee in tees]) >= 0.1):
         wings = [a for a in meeting.arms if a.path in free and abs(a.heading[0]) > 0.9 and len(a.points) < 0.7 * UNIT]
         stems += [arm.path for arm in meeting.arms if len(wings) == 2 and arm.heading[1] * way < -0.9]
     return stems

@@ -43,7 +43,8 @@ def _with_text(sheet: Sheet, tracing: Tracing, labels: list[Label], candidates: 
     labels = [label for label in labels if all(label is not used for chip in chips.values() for used in chip.used)]
     attachment = attach(sheet, tracing, labels)
     marks = read_marks(sheet, tracing, attachment.left_over + [net.label for net in attachment.nets])
-    attachment.nets = [net for net in attachment.nets if all(net.label is not mark.label for mark in marks)]
+    used = {id(mark.label) for mark in marks}
+    attachment.nets = [n for n in attachment.nets if id(n.label) not in used or (n.at_terminal and n.name[0] in "vV")]
     settle_links(sheet, tracing, attachment.nets)
     left_out = [s for s in candidates if all(shared_area(s.mark.box, kept.mark.box) < 0.6 for kept in tracing.symbols)]
     return Reading(sheet, tracing, attachment, part_names(tracing, attachment), chips, marks, left_out)
@@ -64,7 +65,7 @@ def read_picture(picture: Picture, name: str = "The picture") -> Circuit:
         raise nothing
     reading = _with_text(sheet, tracing, labels, candidates)
     circuit = assemble(reading, partial(_on_original, picture, sheet, turns))
-    return circuit.changed(doubts=find_doubts(reading))
+    return circuit.changed(doubts=find_doubts(reading, circuit))
 
 
 def parse_picture(path: Path) -> Circuit:

@@ -8,6 +8,7 @@ _NAMES = """
     opamp amplifier diff_amplifier transformer and or xor nand nor not ic relay optocoupler antenna unknown
 """
 CLASSES = tuple(_NAMES.split())
+AMPLIFIERS = frozenset({"opamp", "amplifier", "diff_amplifier"})
 
 _PINS = {
     "first": "p head anode collector drain in+ in",

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
 from networkx.utils import UnionFind
@@ -11,7 +12,7 @@ from ..circuit.kinds import KINDS, TRANSISTORS
 from ..circuit.names import unused
 from .arrays import Array
 from .crossings import judge_meetings
-from .detection import Sheet, gap
+from .detection import Sheet, clearances
 from .gaps import bridge_gaps, reach_costs
 from .links import Link, with_links
 from .skeleton import Arm, Skeleton, thin_out, with_stubs
@@ -40,6 +41,9 @@ class Tracing:
 
     def rejoin(self) -> None:
         self.joined = with_links(self.sure, self.links)
+
+    def clear_of_symbols(self, points: list[Array]) -> Array:
+        return clearances([symbol.mark for symbol in self.symbols], points)
 
 
 def _with_drawn_pins(symbol: Symbol, ends: list[Arm]) -> Symbol:
@@ -99,8 +103,8 @@ def _attach_pins(tracing: Tracing) -> list[Arm]:
 
 
 def _close_gaps(tracing: Tracing, sheet: Sheet) -> None:
-    boxes, sure = [symbol.mark for symbol in tracing.symbols], tracing.sure
-    ends = [end for end in tracing.unclaimed_ends if all(gap(box, end.points[0]) > 0 for box in boxes)]
+    sure, tips = tracing.sure, [end.points[0] for end in tracing.unclaimed_ends]
+    ends = list(compress(tracing.unclaimed_ends, tracing.clear_of_symbols(tips) > 0))
     pinned = {sure[n, pin] for n, symbol in enumerate(tracing.symbols) for pin in symbol.pins}
     stray = {end.path for end in ends if sure[end.path] not in pinned and len(end.points) < 1.2 * UNIT}
     links = bridge_gaps(sheet, tracing.skeleton, ends, stray)

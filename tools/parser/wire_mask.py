@@ -6,6 +6,7 @@ import numpy as np
 from ..circuit.kinds import KINDS, TRANSISTORS
 from .arrays import Array, hysteresis, pieces_of, window
 from .detection import Sheet, gap
+from .symbol_kinds import AMPLIFIERS
 from .symbols import Symbol
 from .views import UNIT
 
@@ -52,7 +53,7 @@ def _straighten_hops(mask: Array, sheet: Sheet) -> None:
 
 def _rub_out(mask: Array, symbol: Symbol) -> None:
     size, centre = symbol.mark.size, symbol.mark.centre
-    has_empty_corners = symbol.is_diagonal or "amp" in symbol.kind.replace("lamp", "")
+    has_empty_corners = symbol.is_diagonal or symbol.kind in AMPLIFIERS
     half = size / 4 if has_empty_corners else size / 2 - np.minimum(0.1 * UNIT, size / 6)
     if len(symbol.pins) == 2 and not has_empty_corners:  # a box resistor's long sides look like wire
         across = np.ptp(list(symbol.pins.values()), axis=0).argmin()

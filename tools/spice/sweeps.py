@@ -38,6 +38,10 @@ def dc_sweep(circuit: Circuit, name: str, probe: Probe, span: tuple[float, float
     return Curve(probe, traces.swept, prepared.trace(traces, probe), prepared.assumptions)
 
 
+def _remoteness(value: float, present: float) -> tuple[bool, float]:
+    return value * present < 0, abs(math.log(abs(value / present) + 1e-30))
+
+
 def find_value(circuit: Circuit, name: str, measure: Callable[[Circuit], float], target: float) -> float:
     """The part's value at which `measure` gives `target`; of several, the nearest to its present one."""
     from scipy.optimize import brentq  # slow to import, and no other analysis needs it
@@ -61,7 +65,7 @@ def find_value(circuit: Circuit, name: str, measure: Callable[[Circuit], float],
     if not misses and failure:
         raise failure
     spans = [(a, b) for a, b in pairwise(misses) if misses[a] * misses[b] <= 0 and misses[a] != misses[b]]
-    for low, high in sorted(spans, key=lambda span: abs(math.log(abs(span[1] / (part.value or span[1]))))):
+    for low, high in sorted(spans, key=lambda span: _remoteness(sum(span) / 2, part.value or 1)):
         root = float(np.asarray(brentq(miss, low, high, xtol=1e-24, rtol=np.float64(1e-8))))
         if abs(miss(root)) < 1e-3 * (abs(target) or abs(misses[low]) + abs(misses[high])):  # not a pole or a jump
             return root
