@@ -1,5 +1,6 @@
 import hashlib
 import json
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -12,7 +13,10 @@ from wiresight.evals.pages.annotations import non_circuit
 from wiresight.evals.pages.lettering import Fonts
 from wiresight.evals.pages.render import render
 from wiresight.tools import diff, load
+from wiresight.tools.circuit.model import Doubt
 from wiresight.tools.errors import UnreadableInput
+from wiresight.tools.markup import backdrop_of, lay_out
+from wiresight.tools.parser import picture
 from wiresight.tools.parser.grammar import meanings
 
 DRAWN = {
@@ -32,10 +36,15 @@ def test_the_examples_are_read_exactly(examples, name):
     assert_reads_as(examples / name, name)
 
 
-def turned_with_exif(image, path):
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    image.rotate(90, expand=True).save(path, "JPEG", exif=exif, quality=90)
+def saved_with_exif(image, path, orientation=6, form="JPEG"):
+    exif, turn = Image.Exif(), Image.Transpose
+    exif[0x0112] = orientation
+    stored = [turn.FLIP_LEFT_RIGHT, turn.ROTATE_180, turn.FLIP_TOP_BOTTOM, turn.TRANSPOSE, turn.ROTATE_90]
+    image.transpose([*stored, turn.TRANSVERSE, turn.ROTATE_270][orientation - 2]).save(path, form, exif=exif)
+
+
+def deep(image, top, dtype=np.uint16):
+    return Image.fromarray((np.asarray(image.convert("L")) / 255 * top).astype(dtype))
 
 
 def transparent(image, path):
@@ -51,17 +60,16 @@ def small_on_a_large_page(image, path):
 
 
 SAVERS = {
-    "exif": turned_with_exif,
+    "exif": saved_with_exif,
+    "heic": lambda _, path: path.write_bytes((Path(__file__).parent / "samples/amplifier.heic").read_bytes()),
     "transparent": transparent,
     "large page": small_on_a_large_page,
     "sideways": lambda image, path: image.rotate(90, expand=True).save(path, "PNG"),
-    "16 bits": lambda image, path: Image.fromarray(np.asarray(image.convert("L")).astype(np.uint16) * 257).save(
-        path, "PNG"
-    ),
+    "16 bits": lambda image, path: deep(image, 65535).save(path, "PNG"),
     "cmyk": lambda image, path: image.convert("CMYK").save(path, "JPEG"),
     "palette": lambda image, path: image.save(path, "GIF"),
     "huge": lambda image, path: image.resize((image.width * 7, image.height * 7)).save(path, "JPEG"),
-} | {form: lambda image, path, form=form: image.save(path, form) for form in ("WEBP", "BMP", "TIFF")}
+} | {form: lambda image, path, form=form: image.save(path, form) for form in ("WEBP", "BMP", "TIFF", "PDF")}
 
 
 @pytest.mark.parametrize("how", SAVERS)
@@ -69,6 +77,74 @@ def test_a_picture_reads_the_same_however_it_was_saved(examples, tmp_path, how):
     path = tmp_path / "моя схема.txt"
     SAVERS[how](Image.open(examples / "amplifier.png"), path)
     assert_reads_as(path, "amplifier.png")
+
+
+SAME_PIXELS = {
+    f"{form} orientation {n}": lambda image, path, n=n, form=form: saved_with_exif(image, path, n, form)
+    for n in range(2, 9)
+    for form in ("JPEG", "TIFF")
+} | {
+    "12 bits of 16": lambda image, path: deep(image, 4095).save(path, "PNG"),
+    "big-endian": lambda image, path: deep(image, 65535, ">u2").save(path, "TIFF"),
+    "floats": lambda image, path: deep(image, 1, np.float32).save(path, "TIFF"),
+    "BigTIFF": lambda image, path: image.save(path, "TIFF", big_tiff=True),
+    "clear palette": lambda image, path: image.convert("L").convert("P").save(path, "PNG", transparency=255),
+    "a photo with a preview": lambda image, path: image.save(path, "MPO", save_all=True, append_images=[image]),
+}
+
+
+@pytest.mark.parametrize("how", SAME_PIXELS)
+def test_a_picture_opens_as_the_same_pixels(examples, tmp_path, how):
+    image = Image.open(examples / "amplifier.png").convert("RGB")
+    SAME_PIXELS[how](image, tmp_path / "saved")
+    opened = picture.open_picture(tmp_path / "saved")
+    assert opened.pages == 1 and np.abs(opened.rgb - np.asarray(image, float)).mean() < 1
+
+
+@pytest.mark.parametrize("form", ["PDF", "TIFF"])
+def test_a_page_is_chosen(examples, tmp_path, form):
+    path, pages = tmp_path / "sheet", [Image.open(examples / "amplifier.png").convert("RGB")]
+    Image.new("RGB", (600, 800), "white").save(path, form, save_all=True, append_images=pages)
+    with pytest.raises(UnreadableInput, match="Page 1 of 2 in sheet does not show a circuit.*#page=2"):
+        load(path)
+    with pytest.raises(UnreadableInput, match="no page 3; it has 2"):
+        load(f"{path}#page=3")
+    assert_reads_as(f"{path}#page=2", "amplifier.png")
+
+
+def test_one_of_two_circuits_is_chosen(two_circuits):
+    assert load(two_circuits).excerpt.circuits == 2
+    for number in (1, 2):
+        chosen = load(f"{two_circuits}#circuit={number}")
+        assert sorted(chosen.by_name) == ["Q1", "R1", "R2", "R3", "R4", "V1"]
+        assert not diff(circuit(DRAWN["amplifier.png"]), chosen).differences
+        assert (chosen.part("V1").box[0] > 864) == (number == 2)
+    with pytest.raises(UnreadableInput, match="no circuit 3"):
+        load(f"{two_circuits}#circuit=3")
+
+
+@pytest.mark.parametrize("name", DRAWN)
+def test_one_circuit_offers_no_choice_and_its_tags_cover_nothing(examples, name):
+    read = load(examples / name)
+    doubted = read.changed(doubts=[Doubt(message="Here.", at=read.part("R1").pin_points["a"])])
+    layout = lay_out(doubted, backdrop := backdrop_of(read, examples / name))
+    covered = (backdrop.inked > 0.4).astype(int)
+    for mark in (*layout.parts, *layout.nets, *layout.doubts):
+        left, top, right, bottom = (edge // 4 for edge in mark.tag.box)
+        covered[top:bottom, left:right] += 1
+    assert read.excerpt is None and covered.max() == 1
+    assert np.reshape(layout.doubts[0].ring, (2, 2)).mean(axis=0) == pytest.approx(
+        backdrop.placed(*doubted.doubts[0].at)
+    )
+
+
+def test_a_damaged_or_slow_pdf_is_refused(examples, saved, tmp_path, monkeypatch):
+    with pytest.raises(UnreadableInput, match="damaged or password-protected"):
+        load(saved(b"%PDF-1.4 and no more"))
+    Image.open(examples / "amplifier.png").save(tmp_path / "slow.pdf")
+    monkeypatch.setattr(picture, "PDF_SECONDS", 0)
+    with pytest.raises(UnreadableInput, match="over the limit of 0 s"):
+        load(tmp_path / "slow.pdf")
 
 
 def test_boxes_are_in_pixels_of_the_upright_original(examples, tmp_path):
@@ -108,10 +184,20 @@ def test_no_circuit_is_invented(tmp_path, what):
         load(tmp_path / "other.png")
 
 
-def test_a_picture_past_the_limit_is_refused(tmp_path):
+def test_a_picture_at_the_limit_opens(tmp_path):
     Image.new("1", (20_000, 10_000)).save(tmp_path / "vast.png")
-    with pytest.raises(UnreadableInput, match="megapixels"):
-        load(tmp_path / "vast.png")
+    assert picture.open_picture(tmp_path / "vast.png").rgb.shape == (1200, 2400, 3)
+
+
+def test_a_picture_past_a_limit_is_refused_undecoded(tmp_path, saved):
+    Image.new("1", (20_000, 10_001)).save(tmp_path / "vast.png")
+    Image.new("RGB", (8, 8)).save(tmp_path / "small.pdf")
+    claims_more = (tmp_path / "small.pdf").read_bytes().replace(b"/Width 8", b"/Width 20000")
+    for cut_off in ((tmp_path / "vast.png").read_bytes()[:200], claims_more.replace(b"/Height 8", b"/Height 10001")):
+        with pytest.raises(UnreadableInput, match="limit of 200 megapixels"):
+            load(saved(cut_off))
+    with pytest.raises(UnreadableInput, match="limit of 50 MB"):
+        load(saved(b"%PDF-".ljust(50_000_001)))
 
 
 @pytest.mark.parametrize(

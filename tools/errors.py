@@ -1,5 +1,7 @@
 """The errors that users are meant to see. Each message is one line that names the cause."""
 
+HOW_TO_CHOOSE = "To choose, add #page=2, #circuit=2 or #page=2&circuit=1 to the file's name."
+
 
 class WiresightError(Exception):
     pass

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from ..tools.errors import WiresightError
+from ..tools.errors import HOW_TO_CHOOSE, WiresightError
 
 if TYPE_CHECKING:
     from ..agent import Answer
@@ -37,7 +37,13 @@ def _fail(reason: object, code: int = 1) -> NoReturn:
     raise typer.Exit(code)
 
 
+def _offer_choice(circuit: "Circuit") -> None:
+    if circuit.excerpt:
+        typer.echo(f"{circuit.source}: {circuit.excerpt} {HOW_TO_CHOOSE}", err=True)
+
+
 def _warn_of(circuit: "Circuit") -> None:
+    _offer_choice(circuit)
     for line in (*circuit.notes, *(doubt.message for doubt in circuit.doubts)):
         typer.echo(f"{circuit.source}: {line}", err=True)
 
@@ -74,7 +80,7 @@ def parse(
 ) -> None:
     """Read each file, and print its circuit."""
     from ..tools.circuit.spice_writer import write_netlist
-    from ..tools.loading import is_picture, load
+    from ..tools.loading import is_picture, load, located
 
     failed = False
     for file in files:
@@ -86,11 +92,10 @@ def parse(
             if form is Format.json:
                 typer.echo(json.dumps({"source": file, "error": str(error)}, ensure_ascii=False))
             continue
-        if form is Format.spice:
-            _warn_of(circuit)
+        (_warn_of if form is Format.spice else _offer_choice)(circuit)
         typer.echo(circuit.model_dump_json() if form is Format.json else write_netlist(circuit))
-        if overlay and is_picture(Path(file)):
-            _save_overlay(circuit, Path(file), overlay_folder)
+        if overlay and is_picture(path := located(file).path):
+            _save_overlay(circuit, path, overlay_folder)
     raise typer.Exit(int(failed))
 
 

@@ -133,6 +133,8 @@ class Doubt(Frozen):
     """That the other reading is the right one, where the parser can estimate it."""
     sides: tuple[tuple[Pin, ...], ...] = ()
     """For two wires that may or may not join, the pins on each."""
+    at: tuple[int, int] | None = None
+    """Its place on the picture, where that is not a part's."""
 
     def renamed(self, old: str, new: str) -> "Doubt":
         return self.changed(
@@ -151,6 +153,22 @@ class Marked(Frozen):
     """A voltage is the first net's less the second's."""
 
 
+class Excerpt(Frozen):
+    """What was read, of a file with several pages or a page with several circuits."""
+
+    page: int = 1
+    pages: int = 1
+    circuit: int | None = None
+    """None where all the page's circuits were read as one."""
+    circuits: int = 1
+
+    def __str__(self) -> str:
+        which = f"this is circuit {self.circuit}" if self.circuit else "they are read together"
+        pages = [f"The file has {self.pages} pages, and this is page {self.page}."] * (self.pages > 1)
+        circuits = [f"The picture shows {self.circuits} separate circuits, and {which}."] * (self.circuits > 1)
+        return " ".join(pages + circuits)
+
+
 class Circuit(Frozen):
     format: Literal[1] = 1
     source: str = ""
@@ -165,6 +183,7 @@ class Circuit(Frozen):
     """Each net's paths on the picture."""
     notes: tuple[str, ...] = ()
     """What a reader left out or wants to point out."""
+    excerpt: Excerpt | None = None
 
     @model_validator(mode="after")
     def _has_unique_names(self) -> Self:
