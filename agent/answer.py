@@ -47,3 +47,14 @@ class Answer(BaseModel):
     nets: list[str] = []
     plots: list[Plot] = []
     steps: list[Step] = []
+    choices: list[str] = []
+    """The messages that choose another page or circuit of the file just read."""
+
+
+class Exchange(BaseModel):
+    """One turn, as it is saved and shown."""
+
+    message: str
+    files: list[str]
+    selected: list[str]
+    answer: Answer

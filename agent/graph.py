@@ -1,5 +1,6 @@
 """The agent: read new uploads, let a planner call tools, word the answer, and wait where a value is missing."""
 
+import json
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
@@ -11,12 +12,13 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
-from ..tools.errors import UnreadableInput
-from ..tools.loading import OnlyModels, is_picture, load
-from .answer import Answer, Step
+from .answer import Exchange, Step
 from .builtin_planner import answer_message
+from .direct import run_directly
+from .intake import take_in
 from .llm_planner import Endpoint, EndpointFailed, consult
-from .memory import Held, Memory, Shelf, Upload
+from .memory import Memory, Shelf
+from .targets import Target
 from .toolbox import Call
 from .wording import word_answer
 from .work import Work
@@ -32,46 +34,34 @@ class Setting:
     shelf: Shelf
     endpoint: Endpoint | None
     on_text: Callable[[str], None]
+    on_step: Callable[[Step], None]
 
 
 class Turn(TypedDict, total=False):
     message: str
     files: list[str]
+    selected: list[str]
+    call: str
+    """A tool and its arguments, in place of a message. This and the next two are JSON."""
     memory: str
-    """As JSON."""
+    exchange: str
+    question: Annotated[str, UntrackedValue]
+    """The message, less any netlist or choice of page."""
     work: Annotated[Work, UntrackedValue]
-    answer: Annotated[Answer, UntrackedValue]
-
-
-def _with_file(shelf: Shelf, held: tuple[Held, ...], file: Path) -> tuple[Held, ...]:
-    try:
-        return *held[-1:], shelf.put(Upload(load(file), file if is_picture(file) else None))
-    except OnlyModels as found:
-        if not held:
-            raise
-        upload = shelf.as_read[held[-1].place]
-        modelled = shelf.put(replace(upload, circuit=found.models.applied_to(upload.circuit)))
-        return *held[:-1], held[-1].changed(place=modelled.place)
 
 
 def _read(state: Turn, runtime: Runtime[Setting]) -> Turn:
-    shelf = runtime.context.shelf
-    work = Work(shelf, Memory.model_validate_json(state.get("memory", "{}")))
-    held, files = work.memory.held, [Path(file) for file in state.get("files", [])]
-    for file in files:
-        try:
-            held = _with_file(shelf, held, file)
-        except UnreadableInput as error:
-            return {"work": replace(work, steps=[], stop=("error", str(error)))}
-        circuit = shelf.as_read[held[-1].place].circuit
-        outcome = f"{len(circuit.parts)} parts, {len(circuit.nets)} nets, {len(circuit.doubts)} doubts"
-        work.steps.append(Step(tool="read", arguments={"file": file.name}, outcome=outcome))
-    work.memory = Memory(held=held) if files else work.memory
-    if not held:
+    memory = Memory.model_validate_json(state.get("memory", "{}"))
+    work = Work(runtime.context.shelf, memory, on_step=runtime.context.on_step)
+    question = take_in(work, state.get("message", ""), state.get("files", [])).strip()
+    if not work.stop and not work.memory.held:
         work.stop = "needs_input", "Upload a schematic or a netlist first."
-    elif len(state.get("message", "")) > MAX_QUESTION_CHARACTERS:
+    elif not work.stop and len(question) > MAX_QUESTION_CHARACTERS:
         work.stop = "error", f"The question is over the limit of {MAX_QUESTION_CHARACTERS} characters."
-    return {"work": work}
+    elif not work.steps and not work.stop:  # a selection was made on the circuit before any new one
+        selected = tuple(Target(name) for name in state.get("selected", []) if name in work.circuit.by_name)
+        work.memory = work.memory.changed(focus=selected or work.memory.focus)
+    return {"work": work, "question": question}
 
 
 def _work(state: Turn) -> Work:
@@ -82,7 +72,14 @@ def _work(state: Turn) -> Work:
 def _choose_planner(state: Turn, runtime: Runtime[Setting]) -> str:
     if _work(state).stop:
         return "word"
-    return "llm" if runtime.context.endpoint and state.get("message", "").strip() else "builtin"
+    if state.get("call"):
+        return "direct"
+    return "llm" if runtime.context.endpoint and state.get("question") else "builtin"
+
+
+def _direct(state: Turn) -> Turn:
+    run_directly(_work(state), Call(*json.loads(state.get("call", ""))))
+    return {}
 
 
 def _llm(state: Turn, runtime: Runtime[Setting]) -> Turn:
@@ -91,29 +88,40 @@ def _llm(state: Turn, runtime: Runtime[Setting]) -> Turn:
     tried = replace(work, findings=[], steps=list(work.steps), memory=work.memory.changed(waiting=(), wanted=()))
     try:
         assert setting.endpoint
-        consult(setting.endpoint, tried, state.get("message", ""), setting.on_text)
+        consult(setting.endpoint, tried, state.get("question", ""), setting.on_text)
     except EndpointFailed as failure:
-        return {"work": replace(work, notes=[f"The language model {failure}, so the built-in planner answered."])}
+        work.notes.append(f"The language model {failure}, so the built-in planner answered.")
+        return {}
     return {"work": tried}
 
 
 def _builtin(state: Turn) -> Turn:
-    work, message = _work(state), state.get("message", "").strip()
-    if message:
-        answer_message(work, message)
+    work, question = _work(state), state.get("question")
+    if question:
+        answer_message(work, question)
     else:
-        work.run(Call("describe"))
+        is_a_pair = len(work.steps) > 1 and len(work.memory.held) > 1
+        for tool in ("describe", "compare")[: 1 + is_a_pair]:
+            work.run(Call(tool))
     return {"work": work}
 
 
 def _word(state: Turn) -> Turn:
     work = _work(state)
-    answer = word_answer(work)
+    answer = word_answer(work).model_copy(update={"choices": work.choices})
+    exchange = Exchange(
+        message=state.get("message", "")[: 2 * MAX_QUESTION_CHARACTERS],
+        files=[Path(file).name for file in state.get("files", [])],
+        selected=state.get("selected", []),
+        answer=answer,
+    )
     said = (
         *work.memory.said,
-        (state.get("message", "")[:MAX_QUESTION_CHARACTERS], answer.text[:MAX_QUESTION_CHARACTERS]),
+        (state.get("question", "")[:MAX_QUESTION_CHARACTERS], answer.text[:MAX_QUESTION_CHARACTERS]),
     )
-    return {"answer": answer, "memory": work.memory.changed(said=said[-_TURNS_RECALLED:]).model_dump_json()}
+    memory = work.memory.changed(said=said[-_TURNS_RECALLED:])
+    # Pydantic's own JSON would turn an infinite gain into null.
+    return {"exchange": json.dumps(exchange.model_dump()), "memory": memory.model_dump_json()}
 
 
 def _wait(_: Turn) -> Turn:
@@ -125,12 +133,13 @@ def _wait(_: Turn) -> Turn:
 def agent_graph() -> Any:
     """With no checkpointer: each conversation adds its own."""
     graph = StateGraph(Turn, Setting)
-    for name, node in (("read", _read), ("llm", _llm), ("builtin", _builtin), ("word", _word), ("wait", _wait)):
-        graph.add_node(name, node)  # pyright: ignore[reportArgumentType]
+    for node in (_read, _llm, _builtin, _direct, _word, _wait):
+        graph.add_node(node.__name__[1:], node)  # pyright: ignore[reportArgumentType]
     graph.add_edge(START, "read")
     graph.add_conditional_edges("read", _choose_planner)
     graph.add_conditional_edges("llm", lambda state: "builtin" if _work(state).reply is None else "word")
     graph.add_edge("builtin", "word")
+    graph.add_edge("direct", "word")
     graph.add_conditional_edges("word", lambda state: "wait" if _work(state).memory.waiting else END)
     graph.add_edge("wait", "read")
     return graph.compile()

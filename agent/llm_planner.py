@@ -16,7 +16,7 @@ from pydantic import SecretStr, ValidationError
 from ..prompts import prompt
 from ..tools.errors import WiresightError
 from .abilities import TOOLS
-from .toolbox import Call
+from .toolbox import Call, faults_in
 from .unchecked import with_unchecked_marked
 from .work import Work
 
@@ -49,6 +49,7 @@ def _inventory(work: Work) -> str:
     parts = [part.model_dump(include=shown, exclude_none=True) for part in circuit.parts[:_MOST_PARTS_SHOWN]]
     marks, doubts = [m.model_dump(exclude_none=True) for m in circuit.marks], [d.message for d in circuit.doubts]
     told = {"parts": parts, "more_parts": len(circuit.parts) - len(parts), "rails": circuit.rails, "marks": marks}
+    told["pointed_at"] = [str(target) for target in work.memory.focus]
     return json.dumps(told | {"doubts": doubts, "uploads": len(work.memory.held)}, ensure_ascii=False)
 
 
@@ -61,7 +62,7 @@ def _observation(work: Work, call: Mapping[str, Any]) -> str:
         found = work.run(Call(call["name"], call["args"]))
         told = {"value": found.value, "unit": found.unit, "text": found.text, "assumptions": found.assumptions}
     except ValidationError as error:
-        told = {"error": [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]}
+        told = {"error": faults_in(error)}
     except WiresightError as error:
         told = {"error": str(error)}
     return json.dumps(told, ensure_ascii=False)[:_MOST_CHARACTERS]

@@ -5,7 +5,7 @@ every correction is kept as an Edit, so that any can be taken back.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -69,21 +69,32 @@ class Memory(Frozen):
     """The lettered options of the waiting questions."""
     said: tuple[tuple[str, str], ...] = ()
     """The latest messages and their answers, for a language model."""
+    offered: tuple[str, int] | None = None
+    """The kept picture, and the page of it, that "page 2" or "circuit 2" chooses from."""
 
     def with_corrections(self, corrections: tuple[tuple[Edit, ...], ...]) -> "Memory":
         return self.changed(held=(*self.held[:-1], self.held[-1].changed(corrections=corrections)))
 
 
-@dataclass
 class Shelf:
-    as_read: list[Upload] = field(default_factory=list)
+    """The uploads as they were read."""
 
-    def __post_init__(self) -> None:
-        self.corrected: Callable[[Held], Upload] = lru_cache(maxsize=4)(self._corrected)  # pyright: ignore
+    folder = Path()
+
+    def __init__(self) -> None:
+        self._uploads: list[Upload] = []
+        self.corrected: Callable[[Held], Upload] = lru_cache(maxsize=4)(self._corrected)
+
+    def __getitem__(self, place: int) -> Upload:
+        return self._uploads[place]
 
     def _corrected(self, held: Held) -> Upload:
-        return self.as_read[held.place].edited(*(edit for group in held.corrections for edit in group))
+        return self[held.place].edited(*(edit for group in held.corrections for edit in group))
 
     def put(self, upload: Upload) -> Held:
-        self.as_read.append(upload)
-        return Held(place=len(self.as_read) - 1)
+        self._uploads.append(upload)
+        return Held(place=len(self._uploads) - 1)
+
+    def keep(self, picture: Path) -> Path:
+        """Where the picture will stay, from `folder`."""
+        return picture

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
 
 from ..tools.circuit import Circuit
 from ..tools.circuit.model import Topic
@@ -53,6 +53,10 @@ class Finding:
 class Call:
     tool: str
     arguments: dict[str, Any] = field(default_factory=dict)
+
+
+def faults_in(error: ValidationError) -> list[str]:
+    return [f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()]
 
 
 def _tied(argument: Any, circuit: Circuit) -> Any:

@@ -1,5 +1,6 @@
 """One turn's work: the tools that were called, what they found, and what that changes in memory."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from pydantic import BaseModel
@@ -41,6 +42,8 @@ class Work:
     reply: str | None = None
     """A language model's own words, in place of the findings'."""
     notes: list[str] = field(default_factory=list)
+    choices: list[str] = field(default_factory=list)
+    on_step: Callable[[Step], None] = lambda _: None
 
     @property
     def upload(self) -> Upload:
@@ -59,16 +62,21 @@ class Work:
         }
         return tuple(target for target in self.memory.wanted if (target.part or target.net) not in given)
 
+    def record(self, step: Step) -> None:
+        self.steps.append(step)
+        self.on_step(step)
+
     def run(self, call: Call) -> Finding:
         """A failure is recorded as a step, and raised."""
         held = self.memory.held
         shown = {name: _shown(value) for name, value in call.arguments.items() if value not in (None, [], False)}
+        self.on_step(Step(tool=call.tool, arguments=shown, outcome=""))
         try:
             finding = TOOLS[call.tool].run(Bench(self.upload, self.shelf, held), call.arguments)
         except WiresightError as error:
-            self.steps.append(Step(tool=call.tool, arguments=shown, outcome=str(error)))
+            self.record(Step(tool=call.tool, arguments=shown, outcome=str(error)))
             raise
-        self.steps.append(Step(tool=call.tool, arguments=shown, outcome=finding.text))
+        self.record(Step(tool=call.tool, arguments=shown, outcome=finding.text))
         if finding.corrections is not None:
             self.memory = self.memory.with_corrections(finding.corrections).changed(wanted=self._still_wanted(call))
         parts = self.circuit.by_name

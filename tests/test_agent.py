@@ -2,7 +2,7 @@ import pytest
 from circuits import AMPLIFIER, DIVIDER, chances, circuit, text_of, with_kind
 from hypothesis import given, settings
 from pytest import approx
-from wiresight.agent import Conversation, graph
+from wiresight.agent import Conversation, intake
 from wiresight.tools.circuit import Doubt
 
 
@@ -84,7 +84,7 @@ def test_sharing_only_ground_is_said(talk):
 
 def test_a_picture_is_parsed_once_and_kept(examples, monkeypatch):
     loads = []
-    monkeypatch.setattr(graph, "load", lambda file, load=graph.load: loads.append(file) or load(file))
+    monkeypatch.setattr(intake, "load", lambda file, load=intake.load: loads.append(file) or load(file))
     conversation = Conversation(examples / "divider-sketch.jpg")
     assert conversation.ask("what is the current through R1?").text.startswith("2 mA flows rightwards through R1")
     assert conversation.ask("and R2?").text.startswith("2 mA flows down through R2")
