@@ -1,15 +1,17 @@
 """Answer a message with the built-in planner: each of its questions in turn, until one cannot be answered."""
 
 from dataclasses import replace
+from functools import partial
 
 from ..tools.errors import CannotSimulate, MissingValue, WiresightError
 from .frames import Frame
-from .language.choices import chosen, compared, judged, split_options
+from .language.choices import against, chosen, compared, judged, split_options
 from .language.mentions import Linker
 from .language.network import read_message
 from .language.planner import OutOfScope, plan, question_calls
 from .language.weighing import likeliest_frame
 from .targets import Target, Unclear
+from .toolbox import Call
 from .work import Work
 
 _CONDITIONS = "freq", "time", "step"
@@ -25,6 +27,9 @@ def _answer(work: Work, question: Frame, options: dict[str, str]) -> None:
         for guess in question.texts("guess")[:1] * (not options):
             found = judged(linker, found, guess)
         found = compared(found, question)
+        if question.flags & {"rises", "falls"} and call.arguments.get("suppose"):
+            before = Work(work.shelf, work.memory).run(Call(call.tool, call.arguments | {"suppose": []}))
+            found = against(before, found, "rises" in question.flags)
         if (
             "negated" in question.flags
             and not call.arguments.get("others")
@@ -37,6 +42,15 @@ def _answer(work: Work, question: Frame, options: dict[str, str]) -> None:
             bare = found.text.removeprefix("Yes").removeprefix("No").lstrip("., ")
             found = replace(found, value=not found.value, text=f"{'No' if found.value else 'Yes'}: {bare}")
         work.findings[-1] = found
+
+
+def _rehearsed(work: Work, frame: Frame) -> list[object]:
+    """The values that a plain question would get, leaving the conversation as it is."""
+    corrections, question = plan(frame, work.circuit, work.memory)
+    trial = Work(work.shelf, work.memory)
+    if question and not corrections:
+        _answer(trial, question, {})
+    return [found.text if found.value is None else found.value for found in trial.findings]
 
 
 def _resumed(waiting: tuple[Frame, ...], reply: Frame) -> list[Frame]:
@@ -59,11 +73,11 @@ def _ask(work: Work, questions: list[Frame], options: dict[str, str]) -> None:
 
 def _answer_all(work: Work, message: str) -> None:
     stem, options = split_options(message)
-    if not (readings := read_message(stem)):
+    if not (readings := read_message(stem, work.circuit)):
         raise Unclear("That is more than I can take in at once. Please ask in fewer words.")
     readings, blocked = [r for r in readings if r.intents[0][0] != "greeting"] or readings, None
     for reading in readings:
-        frame, memory = likeliest_frame(reading, work.upload, work.memory), work.memory
+        frame, memory = likeliest_frame(reading, work.upload, work.memory, partial(_rehearsed, work)), work.memory
         if memory.waiting and frame.intents == ("again",) and not frame.texts("of", "set"):
             frame = replace(frame, intents=("edit",))
         corrections, question = plan(frame, work.circuit, memory)

@@ -11,10 +11,11 @@ _INTENTS = """
     value describe purpose check netlist compare steps voltage current power energy charge region resistance
     thevenin open_voltage norton best_load best_power impedance reactance gain phase cutoff bandwidth resonance
     quality time_constant frequency period balance again edit undo reset help greeting vague unsupported offtopic
+    capacitance inductance parameter
 """
 _FLAGS = """
     count any negated most least total no_ground delivered absorbed db radians upper lower ac peak rms mean ripple
-    when formula plot working lasting
+    when formula plot working lasting rises falls
 """
 _ROLES = """
     of to from owner kind except seen equal above below guess freq time level solve sweep low high initial charged

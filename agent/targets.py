@@ -66,6 +66,8 @@ class Sort:
     without: tuple[str, ...] = ()
     without_nets: tuple[str, ...] = ()
     noun: str = "part"
+    follows: str | None = None
+    """For dependent sources: "voltage" or "current"."""
 
     def within(self, circuit: Circuit) -> "Sort":
         if unknown := set(self.kinds) - KINDS.keys():
@@ -75,6 +77,7 @@ class Sort:
 
     def holds(self, part: Part) -> bool:
         is_left_out = part.name in self.without or part.is_of(self.without)
+        is_left_out |= self.follows == ("voltage" if part.control else "current" if "control+" in part.pins else "")
         return (not self.kinds or part.is_of(self.kinds)) and not is_left_out
 
 

@@ -7,16 +7,17 @@ from decimal import Decimal
 from ..tools.circuit.values import WRITTEN, normalised, read_written
 
 MARK = " (unchecked)"
-_NUMBER = re.compile(rf"(?<![\w.]){WRITTEN.pattern.replace('μ', 'μµ')}(?![a-z])(?:\s?(?:%|°|dB))?", re.IGNORECASE)
+_NUMBER = re.compile(rf"(?<![\w.]){WRITTEN.pattern.replace('μ', 'μµ')}(?![a-z\d])(?:\s?(?:%|°|dB))?", re.IGNORECASE)
 _ITEM = re.compile(r"(?m)^\s*(?:step )?(?=\d+[.):]\s)", re.IGNORECASE)
 
 
 def _numbers(text: str) -> Iterator[tuple[re.Match[str], float, float]]:
-    """Each with its size, and half of its last digit."""
+    """Each with its size, and half of its last digit. The zeros that end a whole number may be rounding."""
     for match in _NUMBER.finditer(text):
         digits, quantity = read_written(match["digits"]), read_written(re.sub(r"\s?(%|°|dB)$", "", match[0]))
         if digits and quantity and digits.value:
-            last_place = 10.0 ** int(Decimal(match["digits"].replace(",", "")).as_tuple().exponent)
+            written = Decimal(match["digits"].replace(",", ""))
+            last_place = 10.0 ** int((written if "." in match["digits"] else written.normalize()).as_tuple().exponent)
             yield match, abs(quantity.value), abs(quantity.value / digits.value) * last_place / 2
 
 

@@ -28,7 +28,7 @@ def _shape(span: Span, intent: str) -> tuple[str, ...]:
     if span.role not in _TARGETS:
         return (
             span.role,
-            intent if span.role in ("guess", "level", "aside") else "",
+            intent if span.role in ("guess", "level", "aside") or intent == "parameter" else "",
             str(span.text.islower() and not span.text[0].isdigit()),
         )
     if _OWN_SENSE.search(span.text):

@@ -1,5 +1,6 @@
 """Tools that simulate."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import Literal
 
@@ -10,14 +11,16 @@ from ...tools.circuit.values import engineering
 from ...tools.edits import Edit, applied
 from ...tools.errors import CannotSimulate
 from ..answer import Plot
+from ..memory import Upload
 from ..targets import Sort, Target, Unclear, plural
 from ..toolbox import Bench, Finding, tool
 from . import ac, ports, timed
 from .inventory import value_of
 from .measuring import is_at_dc, measured
-from .query import Query, probe_of, simulated
+from .query import Quantity, Query, probe_of, simulated
 
 _MOST_COMPARED, _MOST_AT_DC, _MOST_POINTS = 60, 1000, 600
+_COMBINED: dict[str, Quantity] = {"resistor": "resistance", "capacitor": "capacitance", "inductor": "inductance"}
 
 
 def _number(finding: Finding) -> float:
@@ -67,6 +70,22 @@ def rank(
     text = f"{listed(winners)} {claim}, {engineering(best, first.unit)}."
     value, parts = winners[0] if len(winners) == 1 else winners, [name for name in winners if name in circuit.by_name]
     return replace(first, value=value, unit="", text=text, parts=parts, nets=[], also=(), local=False)
+
+
+@tool
+def combine(bench: Bench, parts: list[Target]) -> Finding:
+    """The one resistor, capacitor or inductor that could replace these."""
+    circuit, chosen = bench.circuit, [target.whole(bench.circuit) for target in parts]
+    names, families = [part.name for part in chosen], {part.family for part in chosen}
+    uses = Counter(net for part in chosen for net in part.nets)
+    ends = [net for net, count in uses.items() if count == 1 or len(circuit.nets[net]) > count]
+    ends = list(uses) if len(uses) == 2 else ends
+    if len(ends) != 2 or len(families) != 1 or not (quantity := _COMBINED.get(families.pop())):
+        raise Unclear(f"{listed(names)} do not combine into one part. Between which two nets do you want to look?")
+    query = Query(quantity=quantity, of=Target(net=ends[0]), to=Target(net=ends[1]))
+    found = measured(Upload(Circuit(parts=tuple(chosen))), query)
+    text = f"{engineering(_number(found), found.unit)} is the {quantity} of {listed(names)} together."
+    return replace(found, text=text, parts=names)
 
 
 @tool

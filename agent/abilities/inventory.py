@@ -1,16 +1,22 @@
 """Tools for what is in a circuit."""
 
+import re
 from math import isclose
 from typing import Literal
 
 from ...tools import topology
 from ...tools.circuit import GROUND, KINDS, Part
 from ...tools.circuit.model import Topic
-from ...tools.circuit.names import some
+from ...tools.circuit.names import listed, some
 from ..targets import Sort, Target, Unclear, description, plural, value_words, with_article
 from ..toolbox import Bench, Finding, tool
 
 Give = Literal["names", "count", "any"]
+_PARAMETERS = {
+    "beta|β|hfe|bf|current gain": ("beta", "bf"), "thresh|vt": ("vto",), "/|aspect": ("w/l",), "width": ("w",),
+    "length": ("l",), "saturation": ("is",), "early": ("vaf", "va"), "breakdown|zener": ("bv",), "emission": ("n",),
+    "position|wiper": ("position",),
+}  # fmt: skip
 
 
 def given_as(names: list[str], give: Give) -> list[str] | int | bool:
@@ -66,6 +72,18 @@ def identify(bench: Bench, of: Target, give: Literal["kind", "name"] = "kind") -
     text = f"{part.name} is {with_article(KINDS[part.kind].noun)}{shown}"
     text += ", which stands for an op-amp" * part.stands_for_opamp
     return Finding(part.kind, f"{text}.", parts=[part.name], rests_on=("kind", "name", "presence"))
+
+
+@tool
+def parameter_of(bench: Bench, of: Target, name: str) -> Finding:
+    """A number that the circuit gives for a part or its model, such as beta, vto or w/l."""
+    part = of.whole(bench.circuit)
+    given = (part.model_parameters or {}) | part.parameters
+    given |= {"w/l": given["w"] / given["l"]} if given.get("w") and given.get("l") else {}
+    keys = next((keys for words, keys in _PARAMETERS.items() if re.search(words, name, re.I)), (name.lower(),))
+    if (value := next((given[key] for key in keys if key in given), None)) is None:
+        raise Unclear(f"This circuit gives no {name} for {part.name}. It gives {listed(given)}.")
+    return Finding(float(value), f"{value:g} is {part.name}'s {name}.", parts=[part.name], rests_on=("value", "name"))
 
 
 @tool

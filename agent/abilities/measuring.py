@@ -21,6 +21,7 @@ _BY_QUANTITY: dict[str, Measurer] = {
         ports.resistance: "resistance",
         ports.equivalent: "thevenin open_voltage norton best_load best_power",
         ports.impedance: "impedance reactance",
+        ports.storage: "capacitance inductance",
         ac.gain: "gain phase",
         ac.band: "cutoff bandwidth resonance quality",
         timed.time_constant: "time_constant",

@@ -18,13 +18,14 @@ from .query import Query, across, one_net, only_source, simulated, two_terminal
 
 Port = tuple[str, str, tuple[str, ...]]
 """Two nets, and the parts to take out."""
+_LOOKING_IN = "resistance", "impedance", "reactance", "capacitance", "inductance"
 
 
 def _unnamed_port(circuit: Circuit, query: Query) -> Query:
     terminals = {plain(label): net for label, net in circuit.net_labels.items()}
     if {"a", "b"} <= terminals.keys():
         return query.changed(of=Target(net=terminals["a"]), to=Target(net=terminals["b"]))
-    if query.quantity in ("resistance", "impedance", "reactance"):
+    if query.quantity in _LOOKING_IN:
         return query.changed(seen=Target(only_source(circuit).name))
     load = load_of(circuit)
     return query.changed(seen=Target(load.name)) if load else query.changed(of=Target(net=output_net(circuit)))
@@ -51,7 +52,7 @@ def port_of(circuit: Circuit, query: Query) -> Port:
         raise Unclear("Both ends are the same net. Between which two do you mean?")
     beside = [circuit.by_name[name] for name in topology.between(circuit, first, second)]
     drivers = [part.name for part in beside if topology.is_source(part) and part.family == "voltage_source"]
-    looks_in = query.quantity in ("resistance", "impedance", "reactance")  # a source across the port would short it
+    looks_in = query.quantity in _LOOKING_IN  # a source across the port would short it
     return first, second, tuple(dict.fromkeys([*([seen.part or ""] if seen else []), *(drivers * looks_in)]))
 
 
@@ -84,6 +85,19 @@ def equivalent(upload: Upload, query: Query) -> Finding:
         value, unit, words = found.resistance, "Ω", f"takes the most power, {engineering(found.most_power, 'W')},"
     text = f"{engineering(value, unit)} {words} {_place(port)}."
     return simulated(value, unit, text, query, found.assumptions, *[ohms] * (unit != "Ω"))
+
+
+def storage(upload: Upload, query: Query) -> Finding:
+    """The one capacitor or inductor that the port looks like at any frequency."""
+    port, is_capacitance = port_of(upload.circuit, query), query.quantity == "capacitance"
+    sizes = []
+    for hertz in (1e2, 1e5):
+        ohms = spice.impedance(upload.circuit, hertz, *port)
+        sizes.append((1 / ohms if is_capacitance and ohms else ohms) / (2j * math.pi * hertz))
+    value, unit = sizes[1].real, "F" if is_capacitance else "H"
+    if not (value > 0 and all(cmath.isclose(size, value, rel_tol=2e-3) for size in sizes)):
+        raise CannotSimulate(f"It is no pure {query.quantity} {_place(port)}. Ask for the impedance at a frequency.")
+    return simulated(value, unit, f"{engineering(value, unit)} is the {query.quantity} {_place(port)}.", query, ())
 
 
 def _own_impedance(circuit: Circuit, query: Query, of: Target) -> complex:

@@ -17,7 +17,7 @@ from ..toolbox import Finding
 Quantity = Literal[
     "voltage", "current", "power", "energy", "charge", "region", "resistance", "thevenin", "open_voltage", "norton",
     "best_load", "best_power", "impedance", "reactance", "gain", "phase", "cutoff", "bandwidth", "resonance", "quality",
-    "time_constant", "frequency", "period",
+    "time_constant", "frequency", "period", "capacitance", "inductance",
 ]  # fmt: skip
 Statistic = Literal["ac", "peak", "rms", "mean", "ripple", "when"]
 
@@ -132,6 +132,8 @@ def _carrier(circuit: Circuit, query: Query) -> Target:
 
 def current_probe(circuit: Circuit, query: Query) -> tuple[Current, bool]:
     """The current, and whether the question gave it a direction."""
+    if query.step is not None and query.source and query.source.is_whole_part and query.of:
+        query = query.changed(source=None)  # it names what steps, not a direction
     carrier = _carrier(circuit, query)
     part = circuit.part(carrier.part or "")
     if carrier.pin or part.pin_order[0] in ("collector", "drain"):

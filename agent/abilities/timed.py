@@ -29,7 +29,7 @@ def curve_of(circuit: Circuit, query: Query, probe: spice.Probe, stop: float | N
         return spice.switching(circuit, probe, query.switches, stop)
     if query.step is None and query.before is None:
         return spice.transient(circuit, probe, stop)
-    stepped = query.source if query.quantity != "current" else None
+    stepped = query.source if query.source and (query.quantity != "current" or query.source.is_whole_part) else None
     feeders = [name for net in stepped.nets(circuit) for name in topology.parts_on(circuit, net)] if stepped else []
     sources = [
         name for name in [stepped and stepped.part, *feeders] if name and topology.is_source(circuit.by_name[name])

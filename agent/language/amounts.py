@@ -8,7 +8,9 @@ from ..targets import Unclear
 
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _WORDS = {word: str(number) for number, word in enumerate(_COUNTS)} | {"single": "1", "twenty": "20", "hundred": "100"}
-_NOTHING = re.compile(r"uncharged|discharged|empty|\bno\b|\bnone\b|rest|relaxed|flat|de-?energi|zeroed|\boff\b")
+_NOTHING = re.compile(
+    r"uncharged|discharged|empty|\bno\b|\bnone\b|rest|relaxed|flat|de-?energi|zero|kill|deactivat|disabl|suppress|\boff\b"
+)
 _SHARES = {
     "two thirds": 2 / 3, "three quarters": 0.75, "half|halv": 0.5, "third": 1 / 3, "quarter": 0.25, "tenth": 0.1,
     "doubl|twice": 2, "tripl|trebl|thrice": 3, "quadrupl": 4,
@@ -21,14 +23,22 @@ _NUMBER = re.compile(rf"(?<![\w.]){WRITTEN.pattern}(?![a-zμ])", re.IGNORECASE)
 _OTHER_UNITS = re.compile(
     r"(?i)(?:rad(?:ians?)?\s*(?:/|per)\s*s\w*|db|deg\w*|°|joules?|coulombs?|[jc]|v/v|x|times|c/s)$"
 )
+_FOREIGN_UNIT = re.compile(r"(?i)°|%|(?<![a-z])(deg\w*|celsius|kelvins?|fahrenheit|db|per ?cent|[mck]m|met(er|re)s?)\b")
+
+
+def _as_decimal(share_word: re.Match[str]) -> str:
+    return str(share(share_word[1]))
 
 
 def _digits(text: str) -> str:
     if not re.search(r"\d", text := normalised(text)):  # "a 2k one" is no count
+        text = re.sub(r"(half|quarter|tenth)( of)?( an?)?(?=[ -]\w*(watt|volt|amp|second))", _as_decimal, text)
         text = re.sub(r"[a-z]+?(?=fold\b|\b)", lambda word: _WORDS.get(word[0], word[0]), text)
     text = re.sub(r"(\d+)\^(-?\d+)", lambda power: f"{float(power[1]) ** min(30, int(power[2])):f}", text)
     return re.sub(
-        r"(?<=\d)-(?=[a-zΩ])|(?<=[a-z]o)[- ](?=[a-z]{3})|fold|±", "", re.sub(r"\b(?:minus|negative) ", "-", text)
+        r"(?<=\d)-(?=[a-zΩ])|(?<=[a-z]{3}o)[- ](?=ohm|far|hen|amp|vol|sec|her|wat)|fold|±",
+        "",
+        re.sub(r"\b(?:minus|negative) ", "-", text),
     )
 
 
@@ -42,8 +52,10 @@ def amount_in(text: str) -> Quantity | None:
 def amount(text: str, unit: str | None = None) -> float:
     if not (found := amount_in(text)):
         raise Unclear(f"I cannot read “{text}” as a number. Could you give it like 4.7k or 10 ms?")
-    if unit is not None and found.unit not in ("", unit):
-        raise Unclear(f"“{text}” is in {found.unit}, where I expected {unit or 'a plain number'}. What did you mean?")
+    foreign = _FOREIGN_UNIT.search(text) if unit else None
+    if unit is not None and (foreign or found.unit not in ("", unit)):
+        given = foreign[0] if foreign else found.unit
+        raise Unclear(f"“{text}” is in {given}, where I expected {unit or 'a plain number'}. What did you mean?")
     return found.value
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from ...tools.circuit import KINDS
 from ...tools.circuit.kinds import FETS
 from ...tools.circuit.names import listed, plain
+from ...tools.circuit.values import engineering
 from ...tools.errors import WiresightError
 from ..answer import Result, Value
 from ..frames import Frame
@@ -116,10 +117,21 @@ def compared(finding: Finding, question: Frame) -> Finding:
     return _with_verdict(finding, holds, "Yes." if holds else "No.")
 
 
+def against(before: Finding, after: Finding, rises: bool) -> Finding:
+    """Whether a what-if takes a quantity up, or else down."""
+    if not (isinstance(before.value, float) and isinstance(after.value, float)):
+        return after
+    holds = (after.value > before.value) == rises and not math.isclose(after.value, before.value, rel_tol=1e-6)
+    now, then = (engineering(value, after.unit) for value in (before.value, after.value))
+    return _with_verdict(after, holds, f"{'Yes' if holds else 'No'}: it is {now} now, and would be {then}.")
+
+
 def chosen(linker: Linker, finding: Finding, options: dict[str, str]) -> Finding:
     misses = {letter: miss for letter, text in options.items() if (miss := _miss(linker, finding, text)) is not None}
     is_rounded = isinstance(finding.value, float)
     letters = sorted((letter for letter in misses if misses[letter] < 1 + 2 * is_rounded), key=misses.__getitem__)[:1]
+    if isinstance(finding.value, str) and list(misses.values()).count(0) > 1:
+        raise Unclear(f"{finding.text} More than one option fits that.")
     if isinstance(finding.value, list) and all(len(_names(linker, text)) == 1 for text in options.values()):
         found = set(map(plain, finding.value))
         letters = [letter for letter, text in options.items() if _names(linker, text) <= found]

@@ -7,6 +7,7 @@ from .changes import CHANGES
 from .vocabulary import GROUND_WORDS, PINS, respelt, words_in
 
 _TOGETHER = [{"most", "least", "total"}, {"count", "any"}, {"upper", "lower"}, {"delivered", "absorbed"}]
+_TOGETHER += [{"rises", "falls"}]
 _TOGETHER += [{"ac", "peak", "rms", "mean", "ripple", "when"}]
 
 
@@ -43,5 +44,6 @@ def merged(last: Frame, new: Frame) -> Frame:
     ):
         kept.insert(0, Span("of", last.texts("of")[0]))
     dropped = {flag for group in _TOGETHER if group & new.flags for flag in group}
+    dropped |= {"count", "any"} if not (new.spans or new.flags) else set()  # "which ones?"
     dropped |= {"when"} if is_moved else set()
     return Frame(last.intents, (last.flags - dropped | new.flags) - {"lasting"}, tuple(kept + spans))

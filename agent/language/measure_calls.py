@@ -15,12 +15,14 @@ from .symbols import Ends, ends_of
 from .vocabulary import ALL, words_in
 
 RESPONSES = "gain phase cutoff bandwidth resonance quality".split()
-_PORTS = "resistance thevenin open_voltage norton best_load best_power impedance reactance".split()
+PORTS = "resistance thevenin open_voltage norton best_load best_power impedance reactance".split()
+PORTS += ["capacitance", "inductance"]
 _SIGNALS = "voltage", "current", "power"
+_OWN_VALUES = {"capacitance": "capacitor", "inductance": "inductor", "gain": "dependent"}
 _STATISTICS = "when", "rms", "ripple", "mean", "peak", "ac"
 _NO_PLACE = re.compile(r"[vipzx]|[rvz](th|eq|n|oc|t)|i(sc|n|no)|(the)?rest.*")
 _UNITS = {"voltage": "V", "open_voltage": "V", "current": "A", "norton": "A", "power": "W", "time_constant": "s"}
-_UNITS |= dict.fromkeys(("resistance", "impedance", "reactance"), "Ω")
+_UNITS |= dict.fromkeys(("resistance", "impedance", "reactance"), "Ω") | {"capacitance": "F", "inductance": "H"}
 
 
 def _ends(read: Slots, quantity: str, of_current: bool) -> list[Ends | None]:
@@ -36,7 +38,7 @@ def _ends(read: Slots, quantity: str, of_current: bool) -> list[Ends | None]:
         if ends := ends_of(linker, text, sort):
             found.append(ends)
         elif (
-            quantity in _PORTS
+            quantity in PORTS
             and (pair := plain(text).replace("-", "").removeprefix("terminals"))
             and len(pair) == 2
             and set(pair) <= linker.nets.keys()
@@ -47,7 +49,7 @@ def _ends(read: Slots, quantity: str, of_current: bool) -> list[Ends | None]:
             targets = linker.find(text, nets_first=sort == "voltage" and quantity not in ("energy", "charge", "region"))
             is_span = len(targets) == 2 and not any(t.is_whole_part for t in targets) and not set(words_in(text)) & ALL
             found += [Ends(*targets)] if is_span and sort != "current" else map(Ends, targets)
-    if quantity in _PORTS and len(found) == 2 and not any(ends.to or ends.of.is_whole_part for ends in found):
+    if quantity in PORTS and len(found) == 2 and not any(ends.to or ends.of.is_whole_part for ends in found):
         return [Ends(found[0].of, found[1].of)]
     return list(dict.fromkeys(found)) or [Ends(Target(part.name)) for part in linker.owners] or [None]
 
@@ -99,7 +101,7 @@ def _placed(
             of, to = to, None
         elif to and not source and to.net != GROUND and (not to.part or topology.is_source(to.whole(circuit))):
             to, source = None, to  # "the phase of out, relative to in"
-    elif quantity in (*_PORTS, "voltage") and source and not source.is_whole_part:
+    elif quantity in (*PORTS, "voltage") and source and not source.is_whole_part:
         if of and of.is_whole_part and source.net in of.nets(circuit):  # "across R1, from a"
             of, to, source = source, _other_end(circuit, of, source), None
         elif to and not of:  # "from a to b"
@@ -111,6 +113,7 @@ def _placed(
 
 def _solved(read: Slots, query: Query) -> Call:
     part, levels = read.one("solve"), read.texts("level")
+    read.texts("except")  # nothing else is changed anyway
     if query.quantity in ("cutoff", "resonance", "bandwidth", "frequency"):
         is_bare = query.radians and not any(re.search(r"(?i)hz|rad|ω", text) for text in levels)
         level = read.number("level", lambda text: amounts.hertz(text + " rad/s" * is_bare)) or query.hertz
@@ -159,6 +162,17 @@ def measure_calls(read: Slots, quantity: str, of_current: bool = False) -> list[
         if read.frame.texts("initial", "step"):
             raise Unclear("I give formulas for steady states only. Would you like the value at a time, or a plot?")
         return [Call("formula", {"query": query}) for query in queries]
+    parts_named = [query.of for query in queries if query.of and query.of.is_whole_part and not query.to]
+    if (
+        quantity in ("resistance", "capacitance", "inductance")
+        and len(parts_named) > 1
+        and read.pick in (None, "total")
+    ):
+        return [Call("combine", {"parts": parts_named})]
+    if len(parts_named) == 1 and not (first.hertz or source):
+        part = parts_named[0].whole(circuit)
+        if not part.stands_for_opamp and _OWN_VALUES.get(quantity, "?") in part.kind:
+            return [Call("value_of", {"of": first.of})]
     is_single = len(queries) == 1 and not read.frame.texts("kind")
     is_plain_total = read.pick == "total" and is_single and (first.of or quantity != "power")
     if read.pick and quantity != "gain" and not is_plain_total:

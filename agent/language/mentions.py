@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 
 from ...tools import topology
 from ...tools.circuit import GROUND, KINDS, Circuit, Part
@@ -28,6 +29,7 @@ from .vocabulary import (
     PINS,
     PLACES,
     PRONOUNS,
+    is_meaningful,
     respelt,
     take_kinds,
     words_in,
@@ -109,7 +111,8 @@ class Linker:
             ]  # "MOSFETs that are p-channel"
         kinds = tuple(dict.fromkeys(kind for sort in sorts for kind in sort.kinds))
         without += [kind for sort in sorts for kind in sort.without if kind not in kinds]
-        return Sort(kinds, tuple(without), tuple(nets), " or ".join(dict.fromkeys(s.noun for s in sorts)) or "part")
+        noun = " or ".join(dict.fromkeys(sort.noun for sort in sorts)) or "part"
+        return Sort(kinds, tuple(without), tuple(nets), noun, sorts[0].follows if len(sorts) == 1 else None)
 
     def _only(self, parts: list[Part], said: str) -> Target:
         if not parts:
@@ -137,6 +140,10 @@ class Linker:
         rest = [w for w in rest if w.lower() not in FILLERS] or rest[-1:]
         if called and len(rest) == 2 and "supply" in rest:
             rest.remove("supply")
+        beside = [w for pair in pairwise(words) if set(pair) & NET_NOUNS for w in pair if w in rest]
+        known = [w for w in rest if plain(w) in self.nets or self.names_a_part(w) or is_meaningful(w)]
+        if len(known) == 1 and known[0] in beside and plain(known[0]) in self.nets:
+            rest = known  # "the summing node sj": a name says more than the words around it
         key = plain("".join(rest)) if len(rest) < 3 else ""
         if key in self.nets and (called or nets_first or key not in self.parts):
             is_pin = key in PINS and key not in ("output", "input") and self.owners
@@ -280,6 +287,8 @@ class Linker:
         roles = [role for role in (*PINS.get(word, ()), word, f"pin{word}") if not (is_input and role in ("p", "n"))]
         if part.stands_for_opamp:
             roles = [{"in+": "control+", "in-": "control-", "out": "p"}.get(role, "") for role in roles]
+        elif part.kind in FETS and "body" in roles and not part.box:  # a netlist's reader drops a body tied there
+            roles.append("source")
         elif part.family == "diode":
             roles += [{"p": "anode", "n": "cathode"}.get(role, "") for role in roles]
         return next((pin for role in roles for pin in part.pins if plain(pin) == role), None)

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ... import weights
+from ...tools.circuit import KINDS, Circuit
 from ...tools.circuit.values import normalised
 from ..frames import FLAGS, INTENTS, ROLES, WORD, Span
 
@@ -15,6 +16,7 @@ MAX_PIECES = 160
 _NUMBER = re.compile(r"(?<![\d.])(?!0(?![\d.]))\d+(?:[.,]\d+)*")
 _UNIT = re.compile(r"(?i)[kmµμun]?(hz|s|v|f|h|w|Ω)|[mµμu]a|(?-i:A)|ohms?|volts?|%|°")
 _NOTHING_SAID = re.compile(r"(?i)(\W|\b(the|an|of|t|s)\b)*")
+_USUAL_NAME = re.compile(r"(?i)[a-z]{1,2}\d*|v(in|out|cc|dd|ss|ee|ref)|[rc](in|out|load)|gnd")
 _ASIDE = 1 + ROLES.index("aside")
 _SWITCH_COST = 0.8
 
@@ -29,6 +31,7 @@ class Reading:
     """For each stretch of marked words, its likeliest roles. The role "" means that it changes nothing."""
     plain_words: list[str]
     """Those that the network took for neither a span nor an aside."""
+    asides: list[str]
 
 
 @cache
@@ -46,6 +49,17 @@ def pieces_of(words: list[str]) -> tuple[list[int], list[int]]:
     return coded.ids, [starts.get(word, 0) for word in range(len(words))]
 
 
+def _stand_ins(text: str, circuit: Circuit) -> dict[str, str]:
+    """The network cannot know that Q_SW is a part or mixOut a net, so it is shown a usual name in their place."""
+    said = {word.lower() for word in WORD.findall(text) if word[0].isalpha() and not _USUAL_NAME.fullmatch(word)}
+
+    def is_odd(name: str) -> bool:
+        return name.lower() in said and _tokenizer().token_to_id(name.lower()) is None
+
+    nets = {name.lower(): "n5" for name in [*circuit.nets, *circuit.net_labels] if is_odd(name)}
+    return nets | {p.name.lower(): f"{KINDS[p.kind].prefix}5" for p in circuit.parts if is_odd(p.name)}
+
+
 def _softmax(logits: np.ndarray) -> np.ndarray:
     raised = np.exp(logits - logits.max(axis=-1, keepdims=True))
     return raised / raised.sum(axis=-1, keepdims=True)
@@ -57,7 +71,7 @@ def _is_tied(words: list[str], at: int) -> bool:
     return (
         bool(before[-1].isdigit() and _UNIT.fullmatch(words[at]))
         or before == "'"
-        or words[max(0, at - 2) : at] == ["t", "="]
+        or words[max(0, at - 2) : at] in (["t", "="], ["f", "="])
     )
 
 
@@ -100,19 +114,21 @@ def _spans(
     return found
 
 
-def _read(text: str, may_split: bool) -> list[Reading]:
+def _read(text: str, stand_ins: dict[str, str], may_split: bool) -> list[Reading]:
     words = list(WORD.finditer(text))
-    pieces, starts = pieces_of([word[0] for word in words])
+    pieces, starts = pieces_of([stand_ins.get(word[0].lower(), word[0]) for word in words])
     intents, seconds, flags, tags, breaks = (out[0] for out in weights.run("question", pieces=np.array([pieces])))
     cuts = [
         word.start() for word, start in zip(words[1:], starts[1:], strict=True) if may_split and breaks[start] > 0.5
     ]
     if cuts:
-        return [reading for a, b in zip([0, *cuts], [*cuts, None], strict=True) for reading in _read(text[a:b], False)]
+        questions = (text[start:end] for start, end in zip([0, *cuts], [*cuts, None], strict=True))
+        return [reading for question in questions for reading in _read(question, stand_ins, False)]
     by_tag, by_intent = _softmax(tags[starts]), _softmax(intents)
     firsts, insides = by_tag[:, 1::2], by_tag[:, 2::2]
     chances = np.column_stack([by_tag[:, 0], firsts + insides])
-    plain_words = [word[0] for word, chance in zip(words, chances[:, 0], strict=True) if chance > 0.9]
+    plain_words = [word[0] for word, chance in zip(words, chances[:, 0], strict=True) if chance > 0.7]
+    asides = [word[0] for word, chance in zip(words, chances[:, _ASIDE], strict=True) if chance > 0.5]
     chances[:, 0] += chances[:, _ASIDE]
     chances[:, _ASIDE] = 0
     return [
@@ -122,10 +138,11 @@ def _read(text: str, may_split: bool) -> list[Reading]:
             frozenset(np.array(FLAGS)[flags > 0].tolist()),
             _spans(text, words, chances, firsts > insides),
             plain_words,
+            asides,
         )
     ]
 
 
-def read_message(text: str) -> list[Reading] | None:
+def read_message(text: str, circuit: Circuit) -> list[Reading] | None:
     """One reading for each question in it. None where it is too long."""
-    return None if len(pieces_of(WORD.findall(text))[0]) > MAX_PIECES else _read(text, True)
+    return None if len(pieces_of(WORD.findall(text))[0]) > MAX_PIECES else _read(text, _stand_ins(text, circuit), True)

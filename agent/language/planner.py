@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from ...tools.circuit import Circuit
+from ...tools.circuit import GROUND, Circuit
 from ...tools.errors import WiresightError
 from ..frames import Frame, Span
 from ..memory import Memory
@@ -11,6 +11,7 @@ from ..toolbox import Call
 from .calls import calls_for
 from .changes import CHANGES, edits_in, settable
 from .follow_ups import merged
+from .measure_calls import PORTS
 from .mentions import Linker
 from .vocabulary import PRONOUNS, words_in
 
@@ -26,6 +27,7 @@ _REFUSALS = {
     "vague": "That needs something that I cannot see in the circuit. Could you give the part, value or frequency?",
     "offtopic": f"I answer only questions about the circuit. {HELP}",
 }
+_PLACING = "of", "to", "from", "seen"
 
 
 class OutOfScope(WiresightError):
@@ -46,8 +48,8 @@ def _without_pronouns(frame: Frame, linker: Linker, wanted: tuple[Target, ...]) 
             if words & PRONOUNS - {"one", "that", "this"} or words <= PRONOUNS:
                 said = (f"{t.part}{f'.{t.pin}' * bool(t.pin)}" if t.part else f"node {t.net}" for t in targets)
                 span = Span(span.role, " and ".join(said) or span.text)
-            elif targets and targets[0].part:
-                named += [Target(target.part) for target in targets]
+            elif targets and targets[0] != Target(net=GROUND):
+                named += [Target(target.part) if target.part else target for target in targets]
                 linker.focus = named + earlier
         spans.append(span)
     return replace(frame, spans=tuple(spans))
@@ -104,6 +106,8 @@ def plan(frame: Frame, circuit: Circuit, memory: Memory) -> tuple[list[Call], Fr
             raise Unclear("What would you like to know? Please ask the question in full.")
         return calls, merged(memory.last, frame)
     kept = tuple(span for span in frame.spans if not (is_lasting and span.role in CHANGES) and span.role != "restore")
+    if memory.last and {intent, memory.last.intents[0]} <= {*PORTS} and not frame.texts(*_PLACING):
+        kept += tuple(span for span in memory.last.spans if span.role in _PLACING)  # at the same terminals
     return calls, replace(frame, spans=kept)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from ...tools.circuit import GROUND
+from ..abilities.query import Query
 from ..targets import Sort, Unclear
 from ..toolbox import Call
 from .slots import Slots
@@ -69,8 +70,18 @@ def _about_a_part(read: Slots, intent: str) -> list[Call]:
         targets = read.targets("of") or [target for text in kinds for target in read.linker.find(text)]
     if intent == "value":
         read.texts("above", "below")
-        return [Call("value_of", {"of": target}) for target in targets]
+        return [
+            Call("value_of", {"of": target})
+            if target.part or target.net in read.linker.circuit.rails
+            else Call("measure", {"query": Query(quantity="voltage", of=target)})
+            for target in targets
+        ]
     return [Call("identify", {"of": t, "give": "kind" if intent == "identify" else "name"}) for t in targets]
+
+
+def _parameter(read: Slots, _: str) -> list[Call]:
+    targets = read.targets("of") or read.linker.find("the transistor")
+    return [Call("parameter_of", {"of": target, "name": text}) for target in targets for text in read.texts("kind")]
 
 
 _MAKERS: dict[str, Callable[[Slots, str], list[Call]]] = {
@@ -78,7 +89,7 @@ _MAKERS: dict[str, Callable[[Slots, str], list[Call]]] = {
     for maker, intents in {
         _connected: "connected", _neighbours: "neighbours", _between: "between path", _parts: "parts",
         _arranged: "series parallel arrangement", _counted: " ".join(_COUNTED), _of_each: "nets purpose",
-        _about_a_part: "identify name value",
+        _about_a_part: "identify name value", _parameter: "parameter",
     }.items()
     for intent in intents.split()
 }  # fmt: skip

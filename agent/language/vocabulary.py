@@ -17,7 +17,7 @@ _GROUPS = {
     "transistor|tranny": (*TRANSISTORS, "phototransistor"), "BJT|bipolar|bipolar transistor": BIPOLARS,
     "MOSFET|mos|mos transistor": MOSFETS, "FET": FETS, "JFET": FETS - MOSFETS, "meter": ("ammeter", "voltmeter"),
     "source|generator": _SOURCES, "logic gate|gate": ("and", "or", "xor", "nand", "nor", "not"),
-    "dependent source|controlled source|dependent|controlled|vccs|vcvs|ccvs|cccs|diamond": _DEPENDENT,
+    "dependent source|controlled source|dependent|controlled|diamond": _DEPENDENT,
     "passive part|passive": _PASSIVE, "semiconductor|semi|nonlinear": _SEMICONDUCTORS,
     "active device|active": (*TRANSISTORS, "opamp", "amplifier", "diff_amplifier", "ic"),
     "energy-storage element|energy storage|energy storing|storage|reactive": ("capacitor", "inductor"),
@@ -40,6 +40,12 @@ _SORTS |= {
     )
     for word in ("", "source", "voltage source", "current source")
 }
+_SORTS |= {
+    word: Sort((f"dependent_{gives}_source",), noun=f"{follows}-controlled {gives} source", follows=follows)
+    for follows in ("voltage", "current")
+    for gives in ("voltage", "current")
+    for word in (f"{follows[0]}c{gives[0]}s", f"{follows} controlled {gives} source")
+}
 KIND_PHRASES = {
     tuple(form.lower().replace("-", " ").split()): (sort, form != word)
     for word, sort in _SORTS.items()
@@ -57,7 +63,7 @@ PINS |= {pin: (pin,) for pin in "trigger threshold discharge reset control".spli
 PIN_LETTERS = dict(zip("bcegds", ("base", "collector", "emitter", "gate", "drain", "source"), strict=True))
 PIN_NOUNS = frozenset("terminal pin side end lead plate leg electrode pole".split())
 NET_NOUNS = frozenset("node net point terminal rail junction line bus".split())
-GROUND_WORDS = frozenset("ground gnd earth grounded earthed 0v datum".split())
+GROUND_WORDS = frozenset("ground gnd earth grounded earthed 0v datum chassis".split())
 PLACES = {
     "top": (0, -1), "upper": (0, -1), "topmost": (0, -1), "bottom": (0, 1), "lower": (0, 1), "left": (-1, 0),
     "leftmost": (-1, 0), "right": (1, 0), "rightmost": (1, 0),
@@ -97,6 +103,11 @@ def respelt(word: str) -> str:
     if word in _KNOWN or len(word) < 4 or not word.isalpha():
         return "the" if word == "teh" else word
     return next(iter(get_close_matches(word, [known for known in _KNOWN if known[0] == word[0]], 1, 0.8)), word)
+
+
+def is_meaningful(word: str) -> bool:
+    """Whether it could change which net a phrase means."""
+    return word in _KNOWN - {"summing"} or word in {"after", "before", "above", "below", "not", "opposite", "beyond"}
 
 
 def take_kinds(words: list[str]) -> tuple[list[Sort], bool, list[str]]:

@@ -7,7 +7,9 @@ left unexplained, so that "the current through R1 at 1 kHz" is never answered as
 import math
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
 from itertools import pairwise, product
 
 from ...tools.circuit import Circuit
@@ -20,7 +22,8 @@ from .amounts import amount_in
 from .mentions import Linker
 from .network import Reading
 from .planner import OutOfScope, plan, question_calls
-from .vocabulary import GROUND_WORDS
+from .symbols import ends_of
+from .vocabulary import GROUND_WORDS, PRONOUNS
 
 _POSSIBLE, _LEAST, _CLEAR_SHARE, _MOST_TRIED = 0.04, 0.1, 0.7, 12
 _READINGS = {
@@ -33,7 +36,8 @@ _READINGS = {
     "reset": "all changes taken back",
 } | dict.fromkeys(("help", "greeting", "vague", "unsupported", "offtopic"), "something else")  # fmt: skip
 _SIZED = re.compile(r"(?i)\b[1-9][\d.]*(k|meg|\s?([kmµμun]?(hz|s|v|f|h|Ω)|[mµμu]a|ohms?|volts?))\b")
-_EVERYDAY = {"a", "i", "in", "out", "input", "output", "0", *GROUND_WORDS}
+_OF_ONE_THING = frozenset("voltage current power energy charge region neighbours identify value resonance".split())
+_EVERYDAY = {"a", "i", "is", "in", "out", "input", "output", "0", *GROUND_WORDS}
 _NAME = re.compile(r"\b[RCLDQMVI]\d+\b")
 
 
@@ -87,12 +91,45 @@ def _unexplained(words: str) -> Unclear:
     )
 
 
-def likeliest_frame(reading: Reading, upload: Upload, memory: Memory) -> Frame:
-    """Raises Unclear, or whatever makes the likeliest frame senseless."""
+def _with_subject(frame: Frame, reading: Reading, circuit: Circuit) -> Frame:
+    """Where the network marked nothing to ask about, the one thing that the message names is meant."""
+    is_of_one = frame.intents[0] in _OF_ONE_THING and not frame.flags & {"most", "least", "total"}
+    if not is_of_one or any(text.lower() not in PRONOUNS for text in frame.texts("of", "to", "owner", "kind", "seen")):
+        return frame
+    linker = Linker(circuit)
+
+    def names_something(word: str) -> bool:
+        with suppress(WiresightError):
+            is_symbol = (word[0].isupper() or not word.isalpha()) and ends_of(linker, word, frame.intents[0])
+            is_named = linker.names_a_part(word) or plain(word) in linker.nets or is_symbol
+            return bool(is_named) and word.lower() not in _EVERYDAY and word[0].isalpha()
+        return False
+
+    unmarked, aside = ([*dict.fromkeys(filter(names_something, w))] for w in (reading.plain_words, reading.asides))
+    has_pronoun = frame.texts("of") or "it" in reading.plain_words
+    if len(named := unmarked or aside * bool(has_pronoun)) == 1:
+        return replace(frame, spans=(Span("of", named[0]), *(s for s in frame.spans if s.role != "of")))
+    if not has_pronoun and (parts := [w for w in aside if linker.names_a_part(w) and w[0] not in "VvIi"]):
+        raise _unexplained(parts[0])
+    return frame
+
+
+def _comes_to_the_same(best: Frame, rival: Frame, rehearse: Callable[[Frame], object]) -> bool:
+    """Or the rival comes to nothing. Then there is no need to ask which was meant."""
+    values = []
+    with suppress(WiresightError):
+        for frame in (best, rival):
+            values.append(rehearse(frame))
+    return bool(values and values[0]) and values[0] == values[-1] and (len(values) > 1 or best.intents == rival.intents)
+
+
+def likeliest_frame(reading: Reading, upload: Upload, memory: Memory, rehearse: Callable[[Frame], object]) -> Frame:
+    """Raises Unclear, or whatever makes the likeliest frame senseless. `rehearse` gives a frame's answers, if any."""
     tried = sorted(_candidates(reading, upload.circuit), key=lambda pair: -pair[0])[:_MOST_TRIED]
     chances, frames, failure = defaultdict(float), {}, None
     for chance, frame in tried:
         try:
+            frame = _with_subject(frame, reading, upload.circuit)
             outcome = _outcome(frame, upload, memory) if len(tried) > 1 else ""
         except WiresightError as error:
             failure = failure or error
@@ -102,18 +139,28 @@ def likeliest_frame(reading: Reading, upload: Upload, memory: Memory) -> Frame:
     best, *others = sorted(chances, key=lambda outcome: -chances[outcome]) or [None]
     if best is None or chances[best] < _LEAST * (tried[0][0] if failure else 1) or failure and chances[best] < _LEAST:
         raise failure or Unclear("I am not sure what you are asking. Could you put it another way?")
-    if others and chances[best] < _CLEAR_SHARE * sum(chances.values()):
-        raise _unsure(frames[best], frames[others[0]])
+    for rival in others:
+        if chances[best] >= _CLEAR_SHARE * sum(chances.values()):
+            break
+        if not _comes_to_the_same(frames[best], frames[rival], rehearse):
+            raise _unsure(frames[best], frames[rival])
+        chances[best] += chances.pop(rival)
     if frames[best].intents[0] not in ("unsupported", "offtopic", "vague", "help", "greeting"):
         if max(chance for intent, chance in reading.intents if intent == frames[best].intents[0]) < 0.3:
             raise failure or _unsure(frames[best], Frame((reading.intents[1][0],)))
         linker, spanned = Linker(upload.circuit), " ".join(span.text for span in frames[best].spans).lower()
-        loose = [w for w in reading.plain_words if len(w) > 1 and linker.names_a_part(w) and w.lower() not in spanned]
+        named = (w for w in reading.plain_words if len(w) > 1 and w != "Is" and w.lower() not in spanned)
+        loose = [
+            w for w in named if linker.names_a_part(w) or plain(w) in linker.nets and not w.isalpha() and w[0].isalpha()
+        ]
         pairs = pairwise(word.lower() for word in reading.plain_words)
         loose += [
             b
             for a, b in pairs
-            if a in ("on", "at", "into", "between", "and") and b in linker.nets and b not in _EVERYDAY
+            if a in ("on", "at", "into", "between", "and")
+            and b in linker.nets
+            and b not in _EVERYDAY
+            and b not in spanned.split()
         ]
         sized = [match[0] for match in _SIZED.finditer(" ".join(reading.plain_words))]
         if loose := loose + [size for size in sized if _is_news(size, upload.circuit)]:

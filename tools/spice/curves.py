@@ -37,10 +37,10 @@ class Curve:
         return self.x[at] + (level - self.y[at]) / (self.y[at + 1] - self.y[at]) * (self.x[at + 1] - self.x[at])
 
     def reaches(self, level: float) -> float:
-        """Where it first does."""
+        """Where it first does, other than in jumping past it at the very start."""
         if not len(found := self.crossings(level)):
             raise CannotSimulate(f"{self.probe} never reaches {level:g} {self.probe.unit}.")
-        return float(found[0])
+        return float(found[int(len(found) > 1 and found[0] < 1e-5 * found[1])])
 
     def after(self, x: float) -> "Curve":
         later = self.x > x
