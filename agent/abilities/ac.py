@@ -100,14 +100,15 @@ def gain(upload: Upload, query: Query) -> Finding:
 
 
 def _tuned(circuit: Circuit, query: Query) -> spice.Response:
-    """A coil's resonance shows truest in what it draws from the source, wherever the output is taken."""
-    if any(part.family == "inductor" for part in circuit.parts):
+    """A resonance shows truest as a peak: in what a series circuit draws, or in the voltage across a tank."""
+    if coil := next((part for part in circuit.parts if part.family == "inductor"), None):
         with suppress(CannotSimulate):
             driven, source = with_input(circuit, _input(circuit, query)[0])
             probe = spice.Current(source.name) if source.family == "voltage_source" else spice.Voltage(*source.nets)
-            response = spice.frequency_response(driven, probe, source.name)
-            if response.resonance and len(response.cutoffs) == 2:
-                return response
+            for tried in (probe, spice.Voltage(*coil.nets)):
+                response = spice.frequency_response(driven, tried, source.name)
+                if response.peak and len(response.cutoffs) == 2:
+                    return response
     return _response(circuit, query)
 
 

@@ -98,6 +98,8 @@ def _power(circuit: Circuit, query: Query) -> Finding:
 
 def _level(curve: spice.Curve, query: Query, is_signed: bool) -> float:
     if query.share is not None and query.from_share is not None:
+        if abs(curve.final - curve.y[0]) < 0.05 * np.ptp(curve.y):  # a pulse train ends where it began
+            return float(curve.y[0] + query.share * (max(curve.y - curve.y[0], key=abs)))
         return float(curve.y[0] + query.share * (curve.final - curve.y[0]))
     if query.share is not None:  # of the final value on the way up, and of the first on the way down
         return query.share * float(max(curve.y[0], curve.final, key=abs))

@@ -9,7 +9,7 @@ from ..targets import Unclear
 _COUNTS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _WORDS = {word: str(number) for number, word in enumerate(_COUNTS)} | {"single": "1", "twenty": "20", "hundred": "100"}
 _NOTHING = re.compile(
-    r"uncharged|discharged|empty|\bno\b|\bnone\b|rest|relaxed|flat|de-?energi|zero|kill|deactivat|disabl|suppress|\boff\b"
+    r"uncharged|discharged|empty|\bno\b|\bnone\b|rest|relaxed|flat|(de|un)-?energi|zero|kill|deactivat|disabl|suppress|\boff\b"
 )
 _SHARES = {
     "two thirds": 2 / 3, "three quarters": 0.75, "half|halv": 0.5, "third": 1 / 3, "quarter": 0.25, "tenth": 0.1,
@@ -112,6 +112,8 @@ def moment(text: str) -> tuple[str, float] | None:
         return None
     if re.search(r"constant|tau|τ", lowered):
         return "time_constants", found.value if (found := amount_in(lowered.replace("τ", " "))) else share(text) or 1
-    if re.search(r"just|right|immediate|instant|initial|moment|start|first", lowered) and not amount_in(text):
+    if re.search(
+        r"just|right|immediate|instant|initial|moment|start|first|switch|power|turn", lowered
+    ) and not amount_in(text):
         return "seconds", 0.0
     return "seconds", amount(text.rstrip("+"), "s")

@@ -136,12 +136,14 @@ def described(linker: "Linker", words: list[str], said: str, among: list[Part] |
         parts, sorts = [part for part in _supplies(circuit, parts) if part.family == "voltage_source"], sorts[:-1]
     if sorts and sorts[-1].noun == "source" and not any(sort.noun.startswith("dependent") for sort in sorts):
         parts = list(filter(topology.is_source, parts)) or parts
+    if "generator" in words and (source := input_source(circuit)) in parts and source:
+        parts = [source]
     for place, sort in enumerate(reversed(sorts)):
         fitting = list(filter(sort.holds, parts)) or _abbreviated(parts, sort.noun) * bool(place)
         parts = fitting if fitting or not place else _beside(circuit, parts, list(filter(sort.holds, circuit.parts)))
     for word in sorted(rest, key=lambda word: word not in PINS):
         if word in _ROLES:
-            parts = _ROLES[word](circuit, parts)
+            parts = _ROLES[word](circuit, parts) or _abbreviated([p for p in parts if len(p.name) > 2], word)
         elif word in PINS and sorts and not any(PINS[word][0] in part.pins for part in parts):
             parts = _beside(
                 circuit, parts, list(filter(lambda p, word=word: PINS[word][0] in p.pins, circuit.parts)), PINS[word][0]

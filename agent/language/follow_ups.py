@@ -1,6 +1,7 @@
 """Fill in a follow-up such as "and R3?" from the question before it."""
 
 import re
+from dataclasses import replace
 
 from ..frames import Frame, Span
 from .changes import CHANGES
@@ -22,8 +23,23 @@ def _replaced_role(last: Frame, new: Frame) -> str:
     return "of" if "of" in present or not present else present[0]
 
 
+def _in_the_same_words(last: Frame, new: Frame) -> Frame:
+    """After "what is on the source of M1?", "and M2?" means its source, and "and to ground?" takes its place."""
+    if len(new.spans) != 1 or len(asked := last.texts("of")) != 1 or last.texts("to", "owner"):
+        return new
+    (span,), words = new.spans, words_in(asked[0])
+    pins = [word for word in map(respelt, words) if word in PINS]
+    if span.role in ("of", "owner") and len(pins) == 1 < len(words) and re.fullmatch(r"[QMJTU]\w{1,3}", span.text):
+        return replace(new, spans=(Span("of", f"{span.text}'s {pins[0]}"),))
+    is_moved = (
+        span.role == "owner" and not pins and " " in asked[0] or span.role == "to" and last.intents == ("neighbours",)
+    )
+    return replace(new, spans=(Span("of", span.text),)) if is_moved else new
+
+
 def merged(last: Frame, new: Frame) -> Frame:
     """New changes take the place of the last question's what-ifs, unless they last."""
+    new = _in_the_same_words(last, new)
     role = _replaced_role(last, new)
     spans = [Span(role, span.text) if span.role == "of" else span for span in new.spans if span.role != "restore"]
     given = {span.role for span in spans}

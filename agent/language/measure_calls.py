@@ -49,6 +49,8 @@ def _ends(read: Slots, quantity: str, of_current: bool) -> list[Ends | None]:
             targets = linker.find(text, nets_first=sort == "voltage" and quantity not in ("energy", "charge", "region"))
             is_span = len(targets) == 2 and not any(t.is_whole_part for t in targets) and not set(words_in(text)) & ALL
             found += [Ends(*targets)] if is_span and sort != "current" else map(Ends, targets)
+    if len(found) == 2 and found[0].of.is_whole_part and found[1].of.part == found[0].of.part and found[1].of.pin:
+        del found[0]  # "the source, at its output"
     if quantity in PORTS and len(found) == 2 and not any(ends.to or ends.of.is_whole_part for ends in found):
         return [Ends(found[0].of, found[1].of)]
     return list(dict.fromkeys(found)) or [Ends(Target(part.name)) for part in linker.owners] or [None]
@@ -72,6 +74,8 @@ def _conditions(read: Slots, quantity: str) -> dict[str, Any]:
     given["sense"] = next((flag for flag in ("delivered", "absorbed") if flag in flags), None)
     given["edge"] = next((flag for flag in ("lower", "upper") if flag in flags), None)
     moments = list(dict.fromkeys(map(amounts.moment, read.texts("time"))))
+    if len(moments) > 1 or "when" in flags:  # the start may be named as well
+        moments = [moment for moment in moments if moment != ("seconds", 0)]
     if len(moments) > 1:
         raise Unclear("Please ask about one time at a time.")
     given |= dict(filter(None, moments))

@@ -41,6 +41,11 @@ _RELATION = re.compile(
     r"(between|from|across|bypassing|in parallel with|in series with|next to|on|at|to) (.+)",
     re.IGNORECASE,
 )
+_WITH_PIN = re.compile(
+    r"(?i)(.+?) (?:(?:that |which )?(?:has|have|with) (?:its|their|the|an?)|whose) (\w+)(?: is| are)?"
+    r"(?: (?:connected|attached|tied|going|sitting|wired|right|straight|directly))*(?: on| at| to)? (.+)"
+)
+_CONTROLLING = re.compile(r"(?i)\bcontrol(?:s|ling) (\w+)$")
 
 
 class Linker:
@@ -129,7 +134,7 @@ class Linker:
 
     def _dotted(self, text: str) -> list[Target]:
         """Q1.base, Q1.E, U1:3"""
-        name, dot, pin = re.sub(r"[.:]", "|", text.strip(), count=1).partition("|")
+        name, dot, pin = text.strip().replace(":", ".").rpartition(".")
         if not dot or plain(text) in self.parts or not self.names_a_part(name):
             return []
         return self._pins([name, "pin", PIN_LETTERS.get(pin.lower(), pin.lower())], text)
@@ -137,6 +142,7 @@ class Linker:
     def _net(self, words: list[str], nets_first: bool) -> list[Target]:
         called = bool(set(words) & NET_NOUNS)
         rest = [w for w in words if w not in NET_NOUNS and (w.lower() not in FILLERS or plain(w) in self.nets)]
+        rest = rest or [w for w in words if w in self.nets][:1]  # a net may be called rail or bus
         rest = [w for w in rest if w.lower() not in FILLERS] or rest[-1:]
         if called and len(rest) == 2 and "supply" in rest:
             rest.remove("supply")
@@ -146,7 +152,8 @@ class Linker:
             rest = known  # "the summing node sj": a name says more than the words around it
         key = plain("".join(rest)) if len(rest) < 3 else ""
         if key in self.nets and (called or nets_first or key not in self.parts):
-            is_pin = key in PINS and key not in ("output", "input") and self.owners
+            is_pin = key in PINS and key not in ("output", "input") and (self.owners or not (called or nets_first))
+            is_pin = is_pin and any(self._pin(part, key, False) for part in self.circuit.parts)
             sort = KIND_PHRASES.get((key,), (None,))[0] if not called and (not nets_first or "the" in words) else None
             is_part = sort and any(map(sort.holds, self.circuit.parts)) or key == "load" and not (called or nets_first)
             return [] if is_pin or is_part else [Target(net=self.nets[key])]
@@ -187,6 +194,13 @@ class Linker:
             shared = topology.shared_nets(circuit, first.name, second.name) if first and second else []
             shared = [net for net in shared if net != GROUND] or shared
             return [Target(net=shared[0])] if len(shared) == 1 else []
+        if (match := _WITH_PIN.fullmatch(text.strip())) and (pin := respelt(match[2])) in PINS:
+            nets = {net for end in self.find(match[3], True) for net in end.nets(circuit)}
+            among = [part for part in circuit.parts if part.pins.get(self._pin(part, pin, False) or "") in nets]
+            return self._targets(list(map(respelt, words_in(match[1]))), text, among)
+        controlled = self.parts.get(plain(match[1])) if (match := _CONTROLLING.search(text)) else None
+        if controlled and controlled[0].followed:
+            return list(map(Target, controlled[0].followed))
         match = _RELATION.fullmatch(text.strip())
         head = list(map(respelt, words_in(match[1]))) if match else []
         far = set(map(respelt, words_in(match[3]))) if match else set()
@@ -286,7 +300,11 @@ class Linker:
             return part.pin_order[int(word) - 1]
         roles = [role for role in (*PINS.get(word, ()), word, f"pin{word}") if not (is_input and role in ("p", "n"))]
         if part.stands_for_opamp:
-            roles = [{"in+": "control+", "in-": "control-", "out": "p"}.get(role, "") for role in roles]
+            roles = [
+                {"in+": "control+", "in-": "control-", "out": "p"}.get(role, role * (role == word)) for role in roles
+            ]
+        elif part.kind == "dependent_voltage_source" and "out" in roles:
+            roles.append("p")
         elif part.kind in FETS and "body" in roles and not part.box:  # a netlist's reader drops a body tied there
             roles.append("source")
         elif part.family == "diode":

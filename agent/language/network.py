@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from ..frames import FLAGS, INTENTS, ROLES, WORD, Span
 MAX_PIECES = 160
 _NUMBER = re.compile(r"(?<![\d.])(?!0(?![\d.]))\d+(?:[.,]\d+)*")
 _UNIT = re.compile(r"(?i)[kmµμun]?(hz|s|v|f|h|w|Ω)|[mµμu]a|(?-i:A)|ohms?|volts?|%|°")
-_NOTHING_SAID = re.compile(r"(?i)(\W|\b(the|an|of|t|s)\b)*")
+_NOTHING_SAID = re.compile(r"(?i)(\W|\b(the|an|of|t|s|at|bias|quiescent|operating|q(?=.point|-$)|(?<!^)point)\b)*")
 _USUAL_NAME = re.compile(r"(?i)[a-z]{1,2}\d*|v(in|out|cc|dd|ss|ee|ref)|[rc](in|out|load)|gnd")
 _ASIDE = 1 + ROLES.index("aside")
 _SWITCH_COST = 0.8
@@ -23,6 +24,7 @@ _SWITCH_COST = 0.8
 
 @dataclass(frozen=True)
 class Reading:
+    text: str
     intents: list[tuple[str, float]]
     """The likeliest few, each with its chance."""
     second: str | None
@@ -89,12 +91,15 @@ def _likeliest_roles(words: list[str], chances: np.ndarray) -> list[int]:
 
 
 def _spans(
-    text: str, words: list[re.Match[str]], chances: np.ndarray, begins: np.ndarray
+    text: str, words: list[re.Match[str]], roles: list[int], chances: np.ndarray, begins: np.ndarray
 ) -> list[list[tuple[Span, float]]]:
     plain, runs, found = [word[0] for word in words], [], []
-    roles = _likeliest_roles(plain, chances)
     for at, role in enumerate(roles):
+        # "The volume pot Rvol" is one thing, but "R1 R2" are two.
         is_cut = at and begins[at, role - 1] and not _is_tied(plain, at) and plain[at - 1].lower() not in ("the", "a")
+        is_cut = is_cut and not (
+            plain[at - 1].isalpha() and plain[at - 1].islower() and len(plain[at - 1]) > 2 and len(runs[-1]) > 1
+        )
         if at and roles[at - 1] == role and not (role and is_cut):
             runs[-1].append(at)
         else:
@@ -127,16 +132,18 @@ def _read(text: str, stand_ins: dict[str, str], may_split: bool) -> list[Reading
     by_tag, by_intent = _softmax(tags[starts]), _softmax(intents)
     firsts, insides = by_tag[:, 1::2], by_tag[:, 2::2]
     chances = np.column_stack([by_tag[:, 0], firsts + insides])
-    plain_words = [word[0] for word, chance in zip(words, chances[:, 0], strict=True) if chance > 0.7]
-    asides = [word[0] for word, chance in zip(words, chances[:, _ASIDE], strict=True) if chance > 0.5]
+    is_aside = chances[:, _ASIDE] > chances[:, 0]
     chances[:, 0] += chances[:, _ASIDE]
     chances[:, _ASIDE] = 0
+    roles = _likeliest_roles([word[0] for word in words], chances)
+    plain_words, asides = ([w[0] for w in compress(words, np.equal(roles, 0) & sort)] for sort in (~is_aside, is_aside))
     return [
         Reading(
+            text,
             [(INTENTS[at], float(by_intent[at])) for at in np.argsort(-by_intent)[:3]],
             INTENTS[seconds.argmax() - 1] if seconds.argmax() else None,
             frozenset(np.array(FLAGS)[flags > 0].tolist()),
-            _spans(text, words, chances, firsts > insides),
+            _spans(text, words, roles, chances, firsts > insides),
             plain_words,
             asides,
         )

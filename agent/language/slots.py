@@ -36,6 +36,7 @@ class Slots:
         texts = self.texts("seen")
         texts = [text for text in texts if plain(text).removeprefix("the") != "load"] or texts
         found, circuit = [t for text in texts for t in self.linker.find(text)], self.linker.circuit
+        found = [t for t in found if not t.net or all(t.net not in p.nets(circuit) for p in found if p.part)]
         if len({frozenset(target.nets(circuit)) for target in found}) > 1:
             raise Unclear(f"Seen from {found[0]} or from {found[-1]}? Please ask about one at a time.")
         return next(iter(found), None)

@@ -4,16 +4,25 @@ from collections.abc import Callable
 
 from ...tools.circuit import GROUND
 from ..abilities.query import Query
-from ..targets import Sort, Unclear
+from ..targets import Sort, Target, Unclear
 from ..toolbox import Call
 from .slots import Slots
+from .vocabulary import FILLERS, NET_NOUNS, PINS, words_in
 
 _PLAIN = {"describe": "describe", "check": "check_rules", "netlist": "netlist", "compare": "compare"}
 _COUNTED = {"nodes": "node", "loops": "loop", "branches": "branch"}
 
 
 def _connected(read: Slots, _: str) -> list[Call]:
-    mine, theirs = read.targets("of", "from", nets_first=True), read.targets("to", nets_first=True)
+    mine = read.targets("of", "from", nets_first=True)
+    shared = [word for text in read.texts("to") for word in words_in(text) if word.lower() not in FILLERS | NET_NOUNS]
+    if len(shared) == 1 and shared[0] in PINS and len(mine) > 1 and all(target.is_whole_part for target in mine):
+        pins = [Target(t.part, shared[0]) for t in mine if shared[0] in t.whole(read.linker.circuit).pins]
+        if len(pins) == len(mine):  # "do they share a source?"
+            return [Call("connected", {"targets": pins})]
+    theirs = read.targets("to", nets_first=True)
+    if [target.is_whole_part for target in mine + theirs] == [True, False, False] and len(mine) == 2:
+        mine, theirs = mine[:1], mine[1:] + theirs  # a part between two nets
     if read.frame.texts("kind") and len(mine + theirs) == 1:
         return [Call("neighbours", {"of": (mine + theirs)[0], "sort": read.sort, "give": "any"})]
     if len(mine) == 1 < len(theirs) or len(theirs) == 1 < len(mine) and theirs[0].is_whole_part:
@@ -76,6 +85,12 @@ def _about_a_part(read: Slots, intent: str) -> list[Call]:
             else Call("measure", {"query": Query(quantity="voltage", of=target)})
             for target in targets
         ]
+    if intent == "name" and len(targets) > 1 == len(read.texts("of")):
+        others = read.linker.circuit.by_name.keys() - {target.part for target in targets}
+        return [Call("find_parts", {"sort": Sort(without=tuple(sorted(others)))})]
+    said = words_in(" ".join(read.texts("of")))
+    if intent == "name" and len(said) > 4 and any(t.is_whole_part and t.part in said for t in targets):
+        raise Unclear("I am not sure which part you are describing. Could you put it another way?")
     return [Call("identify", {"of": t, "give": "kind" if intent == "identify" else "name"}) for t in targets]
 
 

@@ -9,6 +9,8 @@ from .mentions import Linker
 from .vocabulary import PIN_LETTERS
 
 _FORM = re.compile(r"([vuipzxr])(?:\((.+?)(?:,(.+))?\)|(\w+))")
+_PIN = f"({'|'.join(PIN_LETTERS.values())})"
+_BETWEEN_PINS = re.compile(rf"(?i)(?:the )?(?:dc )?{_PIN}[- –/]+(?:to[- ])?{_PIN}(?: voltage| junction| drop)?")
 _KIND_OF_LETTER = {"r": "resistor", "c": "capacitor", "l": "inductor", "d": "diode", "z": "zener", "s": "source"}
 _LETTERS = {"voltage": "vu", "current": "i", "power": "p", "impedance": "zxr"}
 
@@ -58,6 +60,8 @@ def _subscript(linker: Linker, letter: str, rest: str, is_capital: bool) -> Ends
 
 def ends_of(linker: Linker, text: str, quantity: str) -> Ends | None:
     """None where the text is no symbol for that sort of quantity."""
+    if quantity == "voltage" and (pins := _BETWEEN_PINS.fullmatch(text)):
+        return Ends(*(linker.one(f"{pin} pin") for pin in pins.groups()))
     key, letters = re.sub(r"\((s|jω|jw|[\d.]+[+-]?|∞)\)$", "", plain(text).strip("|")), _LETTERS.get(quantity, "")
     key = plain(text) if len(key) == 1 and "(" in text and plain(text)[2:-1] in linker.nets else key
     if len(sides := re.split(r"(?<=[\w)])-(?=[vu])", key)) == 2:

@@ -75,7 +75,7 @@ FILLERS = frozenset(
     """the a an my our your of on at in to which what is has have with its part parts component components
     element elements device devices thing things symbol labelled labeled marked called named only hand far
     value voltage current power branch ideal that this one ones those these 's - , ( ) . "
-    other own very just main new same""".split()
+    other own very just main new same up down back""".split()
 )
 ROLES = frozenset(
     """load feedback bypass bypassing coupling series shunt parallel largest biggest smallest first second third last

@@ -5,11 +5,9 @@ left unexplained, so that "the current through R1 at 1 kHz" is never answered as
 """
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
 from itertools import pairwise, product
 
 from ...tools.circuit import Circuit
@@ -18,12 +16,10 @@ from ...tools.errors import WiresightError
 from ..frames import Frame, Span
 from ..memory import Memory, Upload
 from ..targets import Unclear
-from .amounts import amount_in
 from .mentions import Linker
 from .network import Reading
 from .planner import OutOfScope, plan, question_calls
-from .symbols import ends_of
-from .vocabulary import GROUND_WORDS, PRONOUNS
+from .repairs import EVERYDAY, SIZED, is_news, repaired, unexplained
 
 _POSSIBLE, _LEAST, _CLEAR_SHARE, _MOST_TRIED = 0.04, 0.1, 0.7, 12
 _READINGS = {
@@ -35,19 +31,6 @@ _READINGS = {
     "describe": "a summary", "check": "a check of the wiring", "undo": "a change taken back",
     "reset": "all changes taken back",
 } | dict.fromkeys(("help", "greeting", "vague", "unsupported", "offtopic"), "something else")  # fmt: skip
-_SIZED = re.compile(r"(?i)\b[1-9][\d.]*(k|meg|\s?([kmµμun]?(hz|s|v|f|h|Ω)|[mµμu]a|ohms?|volts?))\b")
-_OF_ONE_THING = frozenset("voltage current power energy charge region neighbours identify value resonance".split())
-_EVERYDAY = {"a", "i", "is", "in", "out", "input", "output", "0", *GROUND_WORDS}
-_NAME = re.compile(r"\b[RCLDQMVI]\d+\b")
-
-
-def _is_news(text: str, circuit: Circuit) -> bool:
-    """Whether it holds a name or a size that the circuit does not have, and so cannot be passed over."""
-    sizes = (amount_in(match[0]) for match in _SIZED.finditer(text))
-    known = {plain(name) for name in [*circuit.by_name, *circuit.nets]}
-    return any(plain(name) not in known for name in _NAME.findall(text)) or any(
-        not any(math.isclose(size.value, part.value or 0) for part in circuit.parts) for size in sizes if size
-    )
 
 
 def _candidates(reading: Reading, circuit: Circuit) -> Iterator[tuple[float, Frame]]:
@@ -55,7 +38,7 @@ def _candidates(reading: Reading, circuit: Circuit) -> Iterator[tuple[float, Fra
         [
             (s, c)
             for at, (s, c) in enumerate(roles)
-            if not at or c > _POSSIBLE and (s.role or not _is_news(s.text, circuit))
+            if not at or c > _POSSIBLE and (s.role or not is_news(s.text, circuit))
         ]
         for roles in reading.spans
     ]
@@ -82,36 +65,7 @@ def _unsure(first: Frame, second: Frame) -> Unclear:
     if first.intents[0] != second.intents[0] or not (differing := set(first.spans) ^ set(second.spans)):
         readings = (_READINGS.get(f.intents[0], f"the {f.intents[0].replace('_', ' ')}") for f in (first, second))
         return Unclear(f"I am not sure what you are asking. Do you want {listed(dict.fromkeys(readings), 'or')}?")
-    return _unexplained(min(span.text for span in differing))
-
-
-def _unexplained(words: str) -> Unclear:
-    return Unclear(
-        f"I am not sure how “{words}” bears on the question, so I will not guess. Could you put it another way?"
-    )
-
-
-def _with_subject(frame: Frame, reading: Reading, circuit: Circuit) -> Frame:
-    """Where the network marked nothing to ask about, the one thing that the message names is meant."""
-    is_of_one = frame.intents[0] in _OF_ONE_THING and not frame.flags & {"most", "least", "total"}
-    if not is_of_one or any(text.lower() not in PRONOUNS for text in frame.texts("of", "to", "owner", "kind", "seen")):
-        return frame
-    linker = Linker(circuit)
-
-    def names_something(word: str) -> bool:
-        with suppress(WiresightError):
-            is_symbol = (word[0].isupper() or not word.isalpha()) and ends_of(linker, word, frame.intents[0])
-            is_named = linker.names_a_part(word) or plain(word) in linker.nets or is_symbol
-            return bool(is_named) and word.lower() not in _EVERYDAY and word[0].isalpha()
-        return False
-
-    unmarked, aside = ([*dict.fromkeys(filter(names_something, w))] for w in (reading.plain_words, reading.asides))
-    has_pronoun = frame.texts("of") or "it" in reading.plain_words
-    if len(named := unmarked or aside * bool(has_pronoun)) == 1:
-        return replace(frame, spans=(Span("of", named[0]), *(s for s in frame.spans if s.role != "of")))
-    if not has_pronoun and (parts := [w for w in aside if linker.names_a_part(w) and w[0] not in "VvIi"]):
-        raise _unexplained(parts[0])
-    return frame
+    return unexplained(min(span.text for span in differing))
 
 
 def _comes_to_the_same(best: Frame, rival: Frame, rehearse: Callable[[Frame], object]) -> bool:
@@ -129,7 +83,7 @@ def likeliest_frame(reading: Reading, upload: Upload, memory: Memory, rehearse: 
     chances, frames, failure = defaultdict(float), {}, None
     for chance, frame in tried:
         try:
-            frame = _with_subject(frame, reading, upload.circuit)
+            frame = repaired(frame, reading, upload.circuit, memory.focus)
             outcome = _outcome(frame, upload, memory) if len(tried) > 1 else ""
         except WiresightError as error:
             failure = failure or error
@@ -159,10 +113,10 @@ def likeliest_frame(reading: Reading, upload: Upload, memory: Memory, rehearse: 
             for a, b in pairs
             if a in ("on", "at", "into", "between", "and")
             and b in linker.nets
-            and b not in _EVERYDAY
+            and b not in EVERYDAY
             and b not in spanned.split()
         ]
-        sized = [match[0] for match in _SIZED.finditer(" ".join(reading.plain_words))]
-        if loose := loose + [size for size in sized if _is_news(size, upload.circuit)]:
-            raise _unexplained(loose[0])
+        sized = [match[0] for match in SIZED.finditer(" ".join(reading.plain_words))]
+        if loose := loose + [size for size in sized if is_news(size, upload.circuit)]:
+            raise unexplained(loose[0])
     return frames[best]
