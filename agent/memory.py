@@ -6,10 +6,11 @@ every correction is kept as an Edit, so that any can be taken back.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..tools.caching import unlocked_cached_property
 from ..tools.circuit import Circuit
 from ..tools.circuit.model import Frozen
 from ..tools.edits import Edit, applied
@@ -32,7 +33,7 @@ class Upload:
     changes: tuple[str, ...] = ()
     """In words, the edits that made it from the circuit as read."""
 
-    @cached_property
+    @unlocked_cached_property
     def operating_point(self) -> "OperatingPoint":
         from ..tools.spice import operating_point  # slow to import, and many questions do not need it
 
@@ -83,7 +84,7 @@ class Shelf:
 
     def __init__(self) -> None:
         self._uploads: list[Upload] = []
-        self.corrected: Callable[[Held], Upload] = lru_cache(maxsize=4)(self._corrected)
+        self.corrected: Callable[[Held], Upload] = lru_cache(maxsize=4)(self._corrected)  # pyright: ignore
 
     def __getitem__(self, place: int) -> Upload:
         return self._uploads[place]

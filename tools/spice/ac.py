@@ -3,10 +3,10 @@
 import cmath
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from ..caching import unlocked_cached_property
 from ..circuit import KINDS, Circuit, Part
 from ..circuit.names import listed
 from ..circuit.values import engineering
@@ -77,7 +77,7 @@ class Response:
             at = int((sign * sizes).argmax())
         return float(frequencies[at]), float(sizes[at])
 
-    @cached_property
+    @unlocked_cached_property
     def peak(self) -> tuple[float, float] | None:
         return self._turning_point(1)
 
@@ -100,7 +100,7 @@ class Response:
             raise CannotSimulate(f"The gain to {self.output} never levels off, so it has no passband or cutoff.")
         return float(level) if is_flat and other_end < level / 100 and level > top / 100 else top
 
-    @cached_property
+    @unlocked_cached_property
     def cutoffs(self) -> list[float]:
         """Every frequency at which the gain crosses 3 dB below the passband."""
         frequencies, sizes, level = self.frequencies, np.abs(self.gains), self.passband_gain * _HALF_POWER
