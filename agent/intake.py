@@ -87,7 +87,7 @@ def take_in(work: Work, message: str, files: list[str]) -> str:
             return question
         circuit = work.shelf.corrected(held[-1]).circuit
         counts = {"part": len(circuit.parts), "net": len(circuit.nets), "doubt": len(circuit.doubts)}
-        outcome = ", ".join(f"{count} {plural(noun, count)}" for noun, count in counts.items())
+        outcome = ", ".join(f"{count or 'no'} {plural(noun, count)}" for noun, count in counts.items())
         work.record(Step(tool="read", arguments={"file": name}, outcome=outcome))
     if readers:
         work.memory = Memory(held=held)

@@ -1,9 +1,13 @@
+import os
+import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
 from PIL import Image
 
+os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # or Gradio's client calls the hub
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -18,6 +22,17 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def examples():
     return Path(__file__).parent.parent / "ui" / "examples"
+
+
+@pytest.fixture(scope="session")
+def hold(tmp_path_factory):
+    """Under its `settings`, ngspice starts on a circuit with 31337 in it only once `pipe` is opened and closed."""
+    folder = tmp_path_factory.mktemp("hold")
+    os.mkfifo(pipe := folder / "pipe")
+    wait = f"case $deck in *31337*) cat '{pipe}';; esac"
+    (folder / "ngspice").write_text(f'#!/bin/sh\ndeck=$(cat)\n{wait}\necho "$deck" | {shutil.which("ngspice")} "$@"\n')
+    (folder / "ngspice").chmod(0o755)
+    return SimpleNamespace(pipe=pipe, settings={"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"})
 
 
 @pytest.fixture

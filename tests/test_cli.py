@@ -32,6 +32,14 @@ def test_parse_prints_a_line_a_file_and_goes_on_after_a_failure(examples, tmp_pa
     assert Image.open(tmp_path / "amplifier.overlay.png").width == 1200
 
 
+def test_several_circuits_are_told_of_and_one_is_chosen(two_circuits, examples, tmp_path):
+    assert "2 separate circuits" in in_process("parse", two_circuits).stderr
+    chosen = f"{two_circuits}#circuit=2"
+    assert in_process("diff", chosen, examples / "amplifier.png").exit_code == 0
+    assert in_process("parse", chosen, "--overlay", "--overlay-folder", tmp_path).exit_code == 0
+    assert (tmp_path / "both.overlay.png").exists()
+
+
 def test_an_exported_netlist_matches_its_picture(examples, saved):
     exported = in_process("parse", examples / "amplifier.png", "--format", "spice").stdout
     assert in_process("diff", examples / "amplifier.png", saved(exported)).exit_code == 0

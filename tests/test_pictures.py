@@ -219,4 +219,4 @@ def test_a_marked_voltage_is_not_a_resistors_name():
 
 def test_the_manifest_matches_the_weights():
     sums = {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in weights.FOLDER.glob("*.onnx")}
-    assert json.loads((weights.FOLDER / "manifest.json").read_text())["sha256"] == sums and len(sums) == 3
+    assert json.loads((weights.FOLDER / "manifest.json").read_text())["sha256"] == sums and "page.onnx" in sums

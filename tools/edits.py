@@ -75,7 +75,8 @@ def _is_all_signal(part: Part) -> bool:
     return part.kind.startswith("ac_") or bool(part.parameters.get("ac") and not part.value)
 
 
-def _size(part: Part) -> float | None:
+def size_of(part: Part) -> float | None:
+    """The figure that `set` and `scale` change: a signal source's amplitude, or else the value."""
     if part.waveform and part.waveform.shape == "sin":
         return part.waveform.arguments[1]
     return part.parameters.get("ac") if _is_all_signal(part) else part.value
@@ -123,7 +124,7 @@ def _on_part(circuit: Circuit, edit: Edit, part: Part, keep_place: bool) -> tupl
     name, unit, value = part.name, KINDS[part.kind].unit, edit.value
     match edit.action:
         case "set" | "scale":
-            old = _size(part)
+            old = size_of(part)
             if value is None or (edit.action == "scale" and old is None):
                 raise InvalidEdit(f"I have no value for {name}. What is it?")
             value *= (old or 0) if edit.action == "scale" else 1

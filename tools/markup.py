@@ -50,6 +50,8 @@ class Tag:
     box: Box
     size: int
     fill: str
+    leader: list[Point]
+    """A line to what it names, where it found no room close by; otherwise empty."""
 
     @property
     def middle(self) -> Point:
@@ -123,15 +125,15 @@ class _Room:
     """Finds each tag the nearest place that covers neither ink nor an earlier tag."""
 
     def __init__(self, backdrop: Backdrop) -> None:
-        self._taken = 2 * backdrop.inked
+        self._taken = 6 * backdrop.inked
 
-    def take(self, box: Box, weight: float = 4) -> None:
+    def take(self, box: Box, weight: float = 6) -> None:
         left, top, right, bottom = (max(0, int(edge // _CELL)) for edge in box)
         self._taken[top : bottom + 1, left : right + 1] = weight
 
     def tag(self, text: str, near: Box, size: int, fill: str) -> Tag:
         width, height = tag_font(size).getlength(text) + size * 0.6, size * 1.35
-        span = np.minimum(np.ceil(np.array([width, height]) / _CELL).astype(int) + 2, self._taken.shape[::-1])
+        span = np.minimum(np.ceil(np.array([width, height]) / _CELL).astype(int) + 4, self._taken.shape[::-1])
         (left, top), (right, bottom), last = *(np.reshape(near, (2, 2)) / _CELL), self._taken.shape[::-1] - span
         reach = 8 * size // _CELL
         xs = np.arange(left - span[0] - reach, right + reach).astype(int).clip(0, last[0])
@@ -141,15 +143,18 @@ class _Room:
         across, down = abs(xs + (span[0] - left - right) / 2), abs(ys + (span[1] - top - bottom) / 2)
         gap = np.hypot((across - (span[0] + right - left) / 2).clip(0), (down - (span[1] + bottom - top) / 2).clip(0))
         row, column = np.unravel_index(np.argmin(4 * covered + gap + 0.2 * np.hypot(across, down)), covered.shape)
-        x, y = int(xs[column] + 1) * _CELL, int(ys[row, 0] + 1) * _CELL
+        x, y = int(xs[column] + 2) * _CELL, int(ys[row, 0] + 2) * _CELL
         self.take(box := (x, y, round(x + width), round(y + height)))
-        return Tag(text, box, size, fill)
+        target = np.clip(_middle(box), near[:2], near[2:])
+        ends = np.array([np.clip(target, box[:2], box[2:]), target]).round().tolist()
+        return Tag(text, box, size, fill, [(x, y) for x, y in ends] * (dist(*ends) > size * 0.7))
 
 
-def _caption(part: Part) -> str:
+def _caption(part: Part, is_crowded: bool) -> str:
     unit = KINDS[part.kind].unit
     value = part.text if part.value is None or part.waveform or not unit else engineering(part.value, unit)
-    return f"{part.name} {value or KINDS[part.kind].noun}"[:40]
+    kind = "" if is_crowded else KINDS[part.kind].noun.removesuffix(" transistor")
+    return f"{part.name} {value or kind}".strip()[:30]
 
 
 def _doubted_place(circuit: Circuit, doubt: Doubt) -> Box | None:
@@ -170,13 +175,14 @@ def lay_out(circuit: Circuit, backdrop: Backdrop, remarks: Mapping[str, str] | N
         return left - grown, top - grown, right + grown, bottom + grown
 
     room, remarks = _Room(backdrop), remarks or {}
-    size = 30 if len(circuit.parts) < 10 else 24 if len(circuit.parts) < 20 else 17
+    is_crowded = len(circuit.parts) >= 10
+    size = 30 if not is_crowded else 24 if len(circuit.parts) < 20 else 17
     layout, boxes = Layout(backdrop, [], [], []), [(part, placed(part.box)) for part in circuit.parts if part.box]
     for _, box in boxes:
         room.take(box, 1)
     for part, box in boxes:
         remark = remarks.get(part.name)
-        text, fill = (f"{_caption(part)}: {remark}", WARNING) if remark else (_caption(part), PART)
+        text, fill = (f"{part.name[:20]}: {remark}", WARNING) if remark else (_caption(part, is_crowded), PART)
         layout.parts.append(PartMark(part.name, box, room.tag(text, box, size, fill)))
     for number, doubt in enumerate(circuit.doubts, 1):
         if place := _doubted_place(circuit, doubt):
@@ -186,6 +192,7 @@ def lay_out(circuit: Circuit, backdrop: Backdrop, remarks: Mapping[str, str] | N
         paths = [[backdrop.placed(*point) for point in path] for path in drawn]
         if steps := [step for path in paths for step in pairwise(path)]:
             start, end = max(steps, key=lambda step: dist(*step))
+            x, y = _middle((*start, *end))
             text, colour = ("ground", GROUND_WIRE) if net == GROUND else (net[:20], colour)
-            layout.nets.append(NetMark(net, paths, room.tag(text, _middle((*start, *end)) * 2, size - 3, colour)))
+            layout.nets.append(NetMark(net, paths, room.tag(text, (x, y, x, y), size - 3, colour)))
     return layout

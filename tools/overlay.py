@@ -33,6 +33,7 @@ def painted(layout: Layout, parts: Collection[str] = (), nets: Collection[str] =
     for dash in (dash for doubt in layout.doubts for dash in _dashes(doubt.ring)):
         pen.line(dash, WARNING, 5)
     for tag in (mark.tag for mark in (*layout.nets, *layout.parts, *layout.doubts)):
+        pen.line(tag.leader, GROUND_WIRE, 3)
         pen.rounded_rectangle(tag.box, 6, tag.fill, "white")
         pen.text(tag.middle, tag.text, tag.text_colour, tag_font(tag.size), "mm")
     return image

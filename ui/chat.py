@@ -1,151 +1,184 @@
-"""The Gradio chat: the conversation, beside the picture with what was read drawn over it."""
+"""The Gradio page: the conversation, beside the picture with what was read drawn over it.
 
-import html
-from collections.abc import Callable, Iterator
+The page holds only its chat's id. All else comes from the saved chat, so a reload or a restart changes nothing.
+"""
+
+import asyncio
+import json
+import logging
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from html import escape
 from pathlib import Path
-from queue import SimpleQueue
-from threading import Lock, Thread
 from typing import Any
 
 import gradio as gr
-from gradio.themes import Default
 
-from ..agent import Answer, Conversation
-from ..agent.targets import value_words
-from ..tools.circuit import KINDS, Circuit
-from ..tools.loading import MAX_FILE_MB, load
-from ..tools.overlay import draw_overlay
+from ..agent.graph import MAX_QUESTION_CHARACTERS
+from ..tools.errors import WiresightError
+from .chats import Chat, Chats, NoSuchChat, new_id
+from .guard import visitor_of
+from .panels import EXAMPLE_QUESTIONS, EXAMPLES, bar_html, parts_html, picture_html, table_edit
+from .templates import WEB, render
+from .transcript import Progress, transcript
+from .uploads import Inbox
 
-EXAMPLES = Path(__file__).parent / "examples"
-_EXAMPLE_QUESTIONS = {
-    "divider-sketch.jpg": "What is the current through R1?",
-    "amplifier.png": "Is R3 connected to Q1's base?",
-    "bridge-dark.png": "How many resistors are there?",
-}
-_COLUMNS = ["Name", "Kind", "Value", "Nets"]
-_DAY_S = 24 * 3600
-
-
-def _rows(circuit: Circuit) -> list[list[str]]:
-    return [
-        [part.name, KINDS[part.kind].noun, value_words(part) or "", ", ".join(part.nets)]
-        for part in circuit.parts[:500]
-    ]
+MOST_AT_ONCE = 200
+_FIRST_SECONDS, _PROGRESS_SECONDS = 0.05, 0.25
+_REDRAWN = "watch('value', () => element.dispatchEvent(new Event('redrawn', {bubbles: true})))"
+Shown = dict[Any, Any]
+Turn = Callable[[Chat, Progress], object]
 
 
-def _message(text: str, **options: Any) -> gr.ChatMessage:
-    """Gradio renders HTML even with Markdown off."""
-    return gr.ChatMessage(html.escape(text, quote=False), **options)
+def _owner(request: gr.Request) -> str:
+    try:
+        return visitor_of(request.username, request.request.cookies if request.request else {})
+    except WiresightError as error:
+        raise gr.Error(str(error), duration=None, print_exception=False) from None
 
 
-def _said(text: str, files: list[Path]) -> list[gr.ChatMessage]:
-    said = "\n".join([*(f"📎 {file.name}" for file in files), text]).strip()
-    return [_message(said, role="user")] if said else []
+def _ask(message: str, files: list[Path], selected: list[str], chat: Chat, progress: Progress) -> None:
+    if not all(file.is_file() for file in files):
+        raise WiresightError("An attachment is no longer here. Please attach it again.")
+    progress.begin(chat.conversation, message, files, selected)
+    chat.conversation.ask(message, files, progress.on_text, progress.on_step, selected)
 
 
-def _replies(answer: Answer) -> Iterator[gr.ChatMessage]:
-    for step in answer.steps:
-        arguments = "".join(f"{name}: {value}\n" for name, value in step.arguments.items())
-        yield _message(f"{arguments}→ {step.outcome}", metadata={"title": f"Tool: {step.tool}", "status": "done"})
-    yield _message(answer.text)
+def _correct(cell: dict[str, str], chat: Chat, _: Progress) -> None:
+    if circuit := chat.conversation.circuit:
+        chat.conversation.call("correct", {"edits": [table_edit(circuit, cell["part"], cell["column"], cell["text"])]})
 
 
-class _Visit:
-    """Kept on the server, so that a question sent before the last is answered waits its turn and is not lost."""
-
-    def __init__(self) -> None:
-        self.conversation, self.busy = Conversation(), Lock()
-        self.messages: list[gr.ChatMessage] = []
-
-    def __deepcopy__(self, _: object) -> "_Visit":
-        return _Visit()
+def _undo(chat: Chat, _: Progress) -> None:
+    chat.conversation.call("undo")
 
 
-_Shown = tuple[Any, Any, Any, Any]
-"""The entry box, the messages, the overlay and the table."""
+def _panel(name: str) -> gr.HTML:
+    return gr.HTML(elem_id=name, js_on_load=_REDRAWN, apply_default_css=False)
 
 
-def _turn(visit: _Visit, text: str, files: list[Path], on_text: Callable[[str], None]) -> _Shown:
-    with visit.busy:
-        conversation = visit.conversation
-        answer = conversation.ask(text, files, on_text)
-        visit.messages += [*_said(text, files), *_replies(answer)]
-        circuit, picture, overlay = conversation.circuit, conversation.picture, None
-        if circuit and picture and picture.exists():
-            overlay = draw_overlay(circuit, picture, answer.parts, answer.nets)
-        return gr.skip(), list(visit.messages), overlay, _rows(circuit) if circuit else None
+class Page:
+    """Adds itself to the Blocks being built."""
 
-
-def _respond(entry: dict[str, Any], visit: _Visit) -> Iterator[_Shown]:
-    text, files = entry.get("text") or "", [Path(file) for file in entry.get("files") or []]
-    asked, drafts = visit.messages + _said(text, files), SimpleQueue[str | None]()
-    yield None, asked, gr.skip(), gr.skip()
-    with ThreadPoolExecutor(1) as worker:
-        turn = worker.submit(_turn, visit, text, files, drafts.put)
-        turn.add_done_callback(lambda _: drafts.put(None))
-        for draft in iter(drafts.get, None):
-            yield gr.skip(), [*asked, _message(draft)], gr.skip(), gr.skip()
-        yield turn.result()
-
-
-def _respond_to_example(chosen: gr.SelectData, visit: _Visit) -> Iterator[_Shown]:
-    name, question = list(_EXAMPLE_QUESTIONS.items())[chosen.index]
-    yield from _respond({"text": question, "files": [EXAMPLES / name]}, visit)
-
-
-def build() -> gr.Blocks:
-    with gr.Blocks(title="Wiresight", analytics_enabled=False, fill_width=True, delete_cache=(3600, _DAY_S)) as page:
-        gr.Markdown("# Wiresight\nUpload a schematic, ask about it, and get an answer that was computed.")
-        visit = gr.State(_Visit())  # each visitor gets a copy, which is a new visit
-        with gr.Row():
-            with gr.Column(min_width=340):
-                history = gr.Chatbot(
+    def __init__(self, blocks: gr.Blocks, chats: Chats, inbox: Inbox) -> None:
+        self._chats, self._inbox, self._workers = chats, inbox, ThreadPoolExecutor(MOST_AT_ONCE)
+        self._chat_id, selected = gr.Textbox(visible=False), gr.Textbox(visible=False)
+        with gr.Column(elem_id="layout"):
+            self._bar = _panel("bar")
+            with gr.Column(elem_id="talk"):
+                self._history = gr.Chatbot(
+                    label="Conversation",
                     show_label=False,
                     render_markdown=False,
-                    height="65vh",
-                    buttons=["copy"],
-                    placeholder="Attach or paste a picture below, or try an example.",
-                    examples=[{"text": q, "files": [str(EXAMPLES / name)]} for name, q in _EXAMPLE_QUESTIONS.items()],
+                    sanitize_html=False,  # it would strip a plot of its viewBox; `transcript` escapes all text
+                    latex_delimiters=[],
+                    height="100%",
+                    buttons=[],
+                    placeholder="Attach a schematic or paste a netlist, then ask about it.",
                     elem_id="history",
                 )
-                entry = gr.MultimodalTextbox(
+                script = (WEB / "chat.js").read_text(encoding="utf-8")
+                tools = gr.HTML(render("tools"), js_on_load=script, apply_default_css=False, elem_id="tools")
+                self._entry = gr.MultimodalTextbox(
+                    label="Your question",
                     show_label=False,
-                    placeholder="Attach a schematic or netlist, and ask…",
+                    placeholder="Ask, or attach a file…",
                     file_count="multiple",
-                    autofocus=True,
+                    max_lines=6,
+                    max_plain_text_length=MAX_QUESTION_CHARACTERS,  # Gradio makes a file of a longer paste
                     elem_id="entry",
                 )
-            with gr.Column(min_width=340):
-                overlay = gr.Image(
-                    label="What was read",
-                    interactive=False,
-                    format="jpeg",
-                    height="48vh",
-                    buttons=["download", "fullscreen"],
-                    elem_id="overlay",
-                )
-                table = gr.Dataframe(
-                    headers=_COLUMNS, datatype="str", interactive=False, max_height=260, elem_id="parts"
-                )
-        shown = [entry, history, overlay, table]
-        quiet = {"show_progress": "hidden", "api_visibility": "private", "concurrency_limit": 4}
-        entry.submit(_respond, [entry, visit], shown, trigger_mode="multiple", **quiet)
-        history.example_select(_respond_to_example, visit, shown, **quiet)
-        history.clear(lambda: (_Visit(), None, None), None, [visit, overlay, table], **quiet)
-    return page
+            with gr.Column(elem_id="side"):
+                self._picture, self._parts = _panel("picture"), _panel("parts")
+        options: dict[str, Any] = {
+            "outputs": [self._chat_id, self._bar, self._history, self._picture, self._parts, self._entry],
+            "show_progress": "hidden", "api_visibility": "private", "concurrency_limit": None,
+            "trigger_mode": "multiple",
+        }  # fmt: skip
+        with_selection = "(entry, chat) => [entry, chat, window.takeSelection()]"
+        self._entry.submit(self.send, [self._entry, self._chat_id, selected], js=with_selection, **options)
+        self._history.option_select(self.choose, self._chat_id, **options)
+        tools.submit(self.press, self._chat_id, **options)
+        tools.select(self.switch, self._chat_id, **options)
+        blocks.load(self.resume, **options)
 
+    def _shown(self, chat_id: str, chat: Chat | None) -> Shown:
+        return {
+            self._chat_id: chat_id,
+            self._history: transcript(chat.conversation) if chat else [],
+            self._picture: picture_html(chat),
+            self._parts: parts_html(chat),
+        }
 
-def launch(port: int | None, open_browser: bool) -> None:
-    Thread(target=load, args=[EXAMPLES / "amplifier.png"], daemon=True).start()  # so the first upload is quick
-    build().launch(
-        server_name="127.0.0.1",
-        server_port=port,
-        share=False,
-        inbrowser=open_browser,
-        max_file_size=f"{MAX_FILE_MB}mb",
-        theme=Default(font=["system-ui", "sans-serif"], font_mono=["ui-monospace", "monospace"]),
-        css="#history .message { white-space: pre-wrap }",
-        footer_links=[],
-        ssr_mode=False,
-    )
+    def _open(self, owner: str, chat_id: str) -> Shown:
+        try:
+            with self._chats.opened(owner, chat_id) as chat:
+                shown = self._shown(chat_id, chat)
+        except WiresightError as error:
+            if not isinstance(error, NoSuchChat):
+                gr.Warning(escape(str(error)))
+            shown = self._shown(chat_id, None)
+        return shown | {self._bar: bar_html(self._chats.listed(owner), chat_id)}
+
+    def resume(self, request: gr.Request) -> Shown:
+        owner = _owner(request)
+        return self._open(owner, next((chat.id for chat in self._chats.listed(owner)), new_id()))
+
+    def switch(self, chat_id: str, event: gr.EventData, request: gr.Request) -> Shown:
+        if event.action == "delete":
+            with suppress(NoSuchChat):
+                self._chats.delete(_owner(request), chat_id)
+        return self._open(_owner(request), event.chat if event.action == "open" else new_id())
+
+    def _take(self, owner: str, chat_id: str, turn: Turn, progress: Progress, files: list[Path]) -> Shown:
+        with self._chats.turn(owner, chat_id, create=True) as chat:
+            turn(chat, progress)
+            self._inbox.discard(files)
+            shown = self._shown(chat_id, chat)
+        return shown | {self._bar: bar_html(self._chats.listed(owner), chat_id)}
+
+    async def _run(
+        self, request: gr.Request, chat_id: str, turn: Turn, entry: dict[str, Any] | None = None
+    ) -> AsyncIterator[Shown]:
+        """The turn goes on, and is saved, even if the page is closed. If it fails, the entry is given back."""
+        owner, chat_id, progress = _owner(request), chat_id or new_id(), Progress()
+        files = [Path(file) for file in entry["files"]] if entry else []
+        running = asyncio.wrap_future(self._workers.submit(self._take, owner, chat_id, turn, progress, files))
+        unsent, last, seconds = {self._entry: None} if entry else {}, None, _FIRST_SECONDS
+        while not (await asyncio.wait([running], timeout=seconds))[0]:
+            if (messages := progress.messages) is not last:
+                unsent, last = unsent | {self._history: messages}, messages
+            if unsent:
+                yield unsent
+            unsent, seconds = {}, _PROGRESS_SECONDS
+        if (error := running.exception()) is None:
+            yield unsent | running.result()
+            return
+        if not isinstance(error, WiresightError):
+            logging.getLogger(__name__).error("A turn failed", exc_info=error)
+        gr.Warning(escape(str(error)) if isinstance(error, WiresightError) else "That failed. The chat is as it was.")
+        kept = {self._entry: entry | {"files": [str(file) for file in files if file.is_file()]}} if entry else {}
+        yield kept | await asyncio.to_thread(self._open, owner, chat_id)
+
+    async def send(self, entry: dict[str, Any], chat_id: str, chosen: str, request: gr.Request) -> AsyncIterator[Shown]:
+        selected = [str(name) for name in json.loads(chosen or "[]")]
+        turn = partial(_ask, entry["text"], [Path(file) for file in entry["files"]], selected)
+        async for shown in self._run(request, chat_id, turn, entry):
+            yield shown
+
+    async def choose(self, chat_id: str, event: gr.SelectData, request: gr.Request) -> AsyncIterator[Shown]:
+        async for shown in self._run(request, chat_id, partial(_ask, str(event.value), [], [])):
+            yield shown
+
+    async def press(self, chat_id: str, event: gr.EventData, request: gr.Request) -> AsyncIterator[Shown]:
+        match event.action:
+            case "example":
+                turn = partial(_ask, EXAMPLE_QUESTIONS[event.name], [EXAMPLES / event.name], [])
+            case "correct":
+                turn = partial(_correct, event.cell)
+            case _:
+                turn = _undo
+        async for shown in self._run(request, chat_id, turn):
+            yield shown

@@ -4,6 +4,7 @@ Each command imports what it needs as it runs, so that `--help` is quick.
 """
 
 import json
+import os
 import sys
 from collections.abc import Iterator
 from enum import StrEnum
@@ -53,12 +54,19 @@ def chat(
     context: typer.Context,
     port: Annotated[int | None, typer.Option(help="The chat's port. By default the first free from 7860.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the chat in a browser.")] = True,
+    host: Annotated[str, typer.Option(help="The address to listen on; 0.0.0.0 shares the chat.")] = "127.0.0.1",
+    logins: Annotated[Path | None, typer.Option(help="Require a login, from this file of name:password lines.")] = None,
+    data: Annotated[
+        Path | None, typer.Option(envvar="WIRESIGHT_DATA", help="Where chats are saved. By default your data folder.")
+    ] = None,
+    mcp: Annotated[bool, typer.Option("--mcp", help="Also serve the tools over MCP. Needs the mcp extra.")] = False,
 ) -> None:
     """Ask questions about circuit schematics. With no command, open the chat on 127.0.0.1."""
     if context.invoked_subcommand is None:
-        from .chat import launch
+        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read on import; Gradio's MCP server would call the hub
+        from .server import serve
 
-        launch(port, browser)
+        serve(host, port, browser, logins, data, mcp)
 
 
 def _save_overlay(circuit: "Circuit", file: Path, folder: Path) -> None:
