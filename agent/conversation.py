@@ -88,7 +88,7 @@ class Conversation:
         """Bad input gives an answer with another status, never an exception. No message asks for a summary.
 
         `on_text` is given a language model's reply so far, each time that it grows. `on_step` is given each tool
-        call as it starts, with no outcome, and again as it ends. "It" and "they" mean the `selected` parts.
+        call as it starts, with no outcome, and again as it ends. "It" and "this" mean the `selected` parts.
         """
         said = message.encode(errors="replace").decode()
         return self._take(Turn(message=said, selected=list(selected), call=""), list(files), on_text, on_step)

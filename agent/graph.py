@@ -18,6 +18,7 @@ from .direct import run_directly
 from .intake import take_in
 from .llm_planner import Endpoint, EndpointFailed, consult
 from .memory import Memory, Shelf
+from .selection import naming
 from .targets import Target
 from .toolbox import Call
 from .wording import word_answer
@@ -59,8 +60,9 @@ def _read(state: Turn, runtime: Runtime[Setting]) -> Turn:
     elif not work.stop and len(question) > MAX_QUESTION_CHARACTERS:
         work.stop = "error", f"The question is over the limit of {MAX_QUESTION_CHARACTERS} characters."
     elif not work.steps and not work.stop:  # a selection was made on the circuit before any new one
-        selected = tuple(Target(name) for name in state.get("selected", []) if name in work.circuit.by_name)
-        work.memory = work.memory.changed(focus=selected or work.memory.focus)
+        selected = [part for name in state.get("selected", []) if (part := work.circuit.by_name.get(name))]
+        work.memory = work.memory.changed(focus=[Target(part.name) for part in selected] or work.memory.focus)
+        question = naming(question, selected)
     return {"work": work, "question": question}
 
 

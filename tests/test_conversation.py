@@ -6,11 +6,12 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
-from circuits import DIVIDER, text_of
+from circuits import DIVIDER, circuit, text_of
 from PIL import Image
 from pytest import approx
 from wiresight.agent import Conversation
 from wiresight.agent.pasted import split_netlist
+from wiresight.agent.selection import naming
 from wiresight.tools.edits import Edit
 from wiresight.tools.errors import UnreadableInput
 
@@ -109,6 +110,21 @@ def test_it_means_the_selected_part_and_steps_are_told_as_they_run(saved):
     answer = conversation.ask("What is the voltage across it?", selected=["R2"], on_step=told.append)
     assert answer.value == approx(8)
     assert [(step.tool, bool(step.outcome)) for step in told] == [("measure", False), ("measure", True)]
+
+
+@pytest.mark.parametrize(
+    ("question", "named"),
+    [
+        ("What is the voltage?", "What is the voltage across R2?"),
+        ("current through this resistor", "current through R2"),
+        ("Is this in series with R1?", "Is R2 in series with R1?"),
+        ("What does this circuit do?", None),
+        ("What is the total current?", None),
+        ("What is the current through R1?", None),
+    ],
+)
+def test_a_selected_part_is_named_where_the_question_points_or_names_nothing(question, named):
+    assert naming(question, [circuit(DIVIDER).part("R2")]) == (named or question)
 
 
 def test_two_files_with_no_question_are_compared(saved):
