@@ -60,7 +60,7 @@ def _resumed(waiting: tuple[Frame, ...], reply: Frame) -> list[Frame]:
     return [replace(frame, spans=frame.spans + tuple(s for s in reply.spans if s.role in roles)) for frame in waiting]
 
 
-def _ask(work: Work, questions: list[Frame], options: dict[str, str]) -> None:
+def ask_all(work: Work, questions: list[Frame], options: dict[str, str]) -> None:
     """If a value is missing, the questions from that one on are left waiting."""
     for at, question in enumerate(questions):
         try:
@@ -89,7 +89,7 @@ def _answer_all(work: Work, message: str) -> None:
         questions = [question] if question else _resumed(memory.waiting, frame) * (reading is readings[-1])
         work.memory = work.memory.changed(waiting=()) if questions else work.memory
         try:
-            _ask(work, questions, options if question else memory.options)
+            ask_all(work, questions, options if question else memory.options)
         except MissingValue as missing:
             blocked = missing
     if blocked:

@@ -4,7 +4,7 @@ from pydantic import ValidationError
 
 from ..tools.errors import CannotSimulate, MissingValue, WiresightError
 from .abilities import TOOLS
-from .builtin_planner import _ask
+from .builtin_planner import ask_all
 from .toolbox import Call, faults_in
 from .work import Work
 
@@ -18,7 +18,7 @@ def run_directly(work: Work, call: Call) -> None:
     try:
         if work.run(call).corrections is not None and before.waiting:
             work.memory = work.memory.changed(waiting=(), wanted=())
-            _ask(work, list(before.waiting), before.options)
+            ask_all(work, list(before.waiting), before.options)
     except ValidationError as error:
         work.stop = "error", f"The arguments do not fit {call.tool}. {'; '.join(faults_in(error))}."
     except WiresightError as error:

@@ -68,15 +68,16 @@ def distances(labels: list[Label], symbols: list[Symbol]) -> list[Array]:
 
 
 def _fit(label: Label, kind: str, as_name: bool) -> tuple[float, Attached] | None:
+    is_faint = label.mark.score < 0.45 or label.spellings[label.text] < 0.5
     options = [
         (meaning.misfit - _SPELLING_WEIGHT * math.log(chance + 1e-9), meaning)
         for text, chance in label.spellings.items()
-        if chance > _LEAST_CHANCE
+        if chance > (_LEAST_CHANCE if min(len(text), len(label.text)) > 1 else 0.05)
+        if as_name or not is_faint or len(text) > 1 or len(label.text) > 1  # any stray stroke reads as a 1
         for meaning in meanings(text, kind)
         if bool(meaning.name) == as_name
     ]
-    is_faint = label.mark.score < 0.45 or label.spellings[label.text] < 0.5
-    if not options or (is_faint and len(label.text) == 1 and not as_name):  # any stray stroke reads as a 1
+    if not options:
         return None
     options.sort(key=lambda option: option[0])
     beliefs = np.exp([(options[0][0] - cost) / _SPELLING_WEIGHT for cost, _ in options])
@@ -116,7 +117,7 @@ def _net_options(label: Label, tracing: Tracing, terminals: list[tuple[Array, in
     path, on_rail = int(tracing.skeleton.path_of[gaps.argmin()]), is_rail and (volts is None or not name[0].isdigit())
     beside = gaps.min() * 2 + (0.6 if on_rail else 1.25)
     beside_wire = NetLabel(label, path, name, volts if on_rail else None, on_rail, float(gaps.min()))
-    return [*options, (beside + 0.4 * beside_wire.may_be_a_current, beside_wire)]
+    return [*options, (beside + 0.2 * beside_wire.may_be_a_current, beside_wire)]
 
 
 def _terminals(sheet: Sheet, tracing: Tracing) -> list[tuple[Array, int]]:
@@ -148,6 +149,18 @@ def _weigh_numbering(names: dict[int, Attached]) -> None:
         settled.add(plain(readings[0][1].name or ""))
 
 
+def _name_by_values(result: Attachment, symbols: list[Symbol]) -> None:
+    """A name too far from its part still belongs to it if it leads the value: E = 110 V."""
+    for number, value in result.values.items():
+        (left, top, _, bottom), height = value.label.mark.box, value.label.mark.size[1]
+        for label in result.left_over if number not in result.names else ():
+            leads = top < label.mark.centre[1] < bottom and -0.3 < (left - label.mark.box[2]) / height < 2
+            if leads and (fit := _fit(label, symbols[number].kind, as_name=True)) and fit[0] < 0.8:
+                result.names[number] = fit[1]
+                result.left_over = [other for other in result.left_over if other is not label]
+                break
+
+
 def attach(sheet: Sheet, tracing: Tracing, labels: list[Label]) -> Attachment:
     symbols, terminals = tracing.symbols, _terminals(sheet, tracing)
     first_terminal = 2 * len(symbols)
@@ -176,6 +189,7 @@ def attach(sheet: Sheet, tracing: Tracing, labels: list[Label]) -> Attachment:
             result.nets.append(choice)
         else:
             result.left_over.append(labels[row])
+    _name_by_values(result, symbols)
     _weigh_numbering(result.names)
     result.values |= {number: both for number, both in result.names.items() if both.meaning.text}
     return result

@@ -14,6 +14,7 @@ from .ink import resized, stretched
 from .views import ARROWS, MARKS, STRIDE, UNIT
 
 _GLANCE_SIDES = (224, 448, 960)  # the last is seldom needed
+_READ_AT = 1.2 * UNIT  # a little larger than in training, which keeps close wires apart
 _MAX_PIXELS = 4e6
 _LEAST_SCORE = {"symbol": 0.15, "text": 0.22, "dot": 0.15, "hop": 0.25, "terminal": 0.25}
 _LEAST_SCORE |= dict.fromkeys(("plus", *ARROWS), 0.2)
@@ -130,7 +131,17 @@ def _closer(page: Array, glance: Sheet) -> Sheet:
     origin = (glance.origin + low / glance.zoom).astype(int).clip(0)
     right, bottom = (glance.origin + high / glance.zoom).astype(int)
     region = page[origin[1] : bottom, origin[0] : right]
-    return read_at(region, min(glance.zoom * UNIT / unit, np.sqrt(_MAX_PIXELS / region.size)), origin)
+    return read_at(region, min(glance.zoom * _READ_AT / unit, np.sqrt(_MAX_PIXELS / region.size)), origin)
+
+
+def _with_large_symbols(sheet: Sheet) -> Sheet:
+    """An amplifier or chip may be too large for the network to take in, so look at half the size too."""
+    halved = read_at(sheet.view, 0.5, sheet.origin)
+    found = (Mark(halved.on_ink(mark.box), mark.score) for mark in _confident(halved))
+    large = [mark for mark in found if mark.size.max() > 2.2 * UNIT]
+    known = [m for m in sheet.marks["symbol"] if m.score > _CONFIDENT]
+    new = [m for m in large if all(np.abs(np.subtract(m.box, k.box)).max() > 0.2 * m.size.max() for k in known)]
+    return replace(sheet, marks=sheet.marks | {"symbol": sheet.marks["symbol"] + new})
 
 
 def detect(ink: Array) -> Sheet | None:
@@ -145,6 +156,6 @@ def detect(ink: Array) -> Sheet | None:
     if not _confident(glance):
         return None
     sheet = _closer(page, glance)
-    if _confident(sheet) and not 0.75 < _unit(sheet) / UNIT < 1.33:
+    if _confident(sheet) and not 0.75 < _unit(sheet) / _READ_AT < 1.25:
         sheet = _closer(page, sheet)
-    return replace(sheet, origin=sheet.origin - margin)
+    return replace(_with_large_symbols(sheet), origin=sheet.origin - margin)

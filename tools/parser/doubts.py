@@ -41,6 +41,11 @@ def _doubt(name: str, about: Topic, message: str, chance: float | None = None) -
     return Doubt(message=message, parts=(name,), about=about, chance=chance and round(min(chance, 0.99), 2))
 
 
+def _placed(doubt: Doubt, at: Array) -> Doubt:
+    """In the sheet's pixels."""
+    return doubt.changed(at=at.round().tolist())
+
+
 def _about_symbol(symbol: Symbol, name: str) -> Iterator[Doubt]:
     noun, alike = KINDS[symbol.kind].noun, next((kinds for kinds in _ALIKE if symbol.kind in kinds), {symbol.kind})
     if symbol.presence < 0.55:
@@ -106,6 +111,7 @@ def _about_link(reading: Reading, link: Link) -> Iterator[Doubt]:
             message=f"{subject.format(_nearest(reading, link.at)[0])} read to {read}, but may {other}.",
             parts=tuple(dict.fromkeys(pin.part for side in sides for pin in side)),
             chance=round(float(expit(-abs(link.odds))), 2),
+            at=link.at.round().tolist(),
             sides=tuple(sides[:: -1 if apart[link.ends[1]] in named else 1]) * all(sides),
         )
 
@@ -135,7 +141,7 @@ def _about_wiring(reading: Reading) -> Iterator[Doubt]:
                 name for n, name in names.items() if any(joined[n, p] == net for p in tracing.symbols[n].pins)
             )
             message = f"A wire near {_nearest(reading, tip)[0]} ends in nothing; a part or a join may have been missed."
-            yield from [Doubt(message=message, parts=parts, about="presence")] * bool(parts)
+            yield from [_placed(Doubt(message=message, parts=parts, about="presence"), tip)] * bool(parts)
 
 
 def _about_extra_leads(reading: Reading) -> Iterator[Doubt]:
@@ -182,13 +188,13 @@ def _about_leftovers(reading: Reading) -> Iterator[Doubt]:
         ends = [end.points[0] for end in reading.tracing.unclaimed_ends if len(end.points) > 0.4 * UNIT]
         is_wired = len(ends) and gap(symbol.mark, np.array(ends)).min() < 0.3
         if symbol.presence > (0.25 if is_wired else 0.5 + (symbol.kind == "ground")) and distance < 3:
-            yield _doubt(near, "presence", f"There may be another symbol ({_noun(symbol.kind)}) near {near}.")
+            message = f"There may be another symbol ({_noun(symbol.kind)}) near {near}."
+            yield _placed(_doubt(near, "presence", message), symbol.mark.centre)
     for label in reading.attachment.left_over:
         (near, distance), quantity = _nearest(reading, label.mark), read_written(label.text)
         if quantity and quantity.unit in ("Ω", "F", "H") and distance < 3 and label.spellings[label.text] > 0.3:
-            yield _doubt(
-                near, "presence", f"The label {label.text} near {near} fits no part; one may have been missed."
-            )
+            message = f"The label {label.text} near {near} fits no part; one may have been missed."
+            yield _placed(_doubt(near, "presence", message), label.mark.centre)
     for number, chip in reading.chips.items():
         if chip.unread:
             name = reading.names[number]
@@ -206,4 +212,4 @@ def find_doubts(reading: Reading, circuit: Circuit) -> tuple[Doubt, ...]:
         doubts += _about_symbol(reading.tracing.symbols[number], name)
         doubts += _about_text(attachment.names[number], name, "name") if number in attachment.names else []
         doubts += _about_text(attachment.values[number], name, "value") if number in attachment.values else []
-    return tuple(dict.fromkeys([*doubts, *_about_leftovers(reading)]))
+    return tuple({doubt.message: doubt for doubt in [*doubts, *_about_leftovers(reading)]}.values())

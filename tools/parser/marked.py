@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy.optimize import linear_sum_assignment
@@ -79,6 +80,7 @@ def _along_wire(tracing: Tracing, at: Array, way: Array) -> tuple[int, str] | No
 
 def _current(sheet: Sheet, tracing: Tracing, label: Label, name: str) -> MarkedCurrent | None:
     heads = [(head.score - gap(label.mark, head.centre) / 2, head, way) for way in ARROWS for head in sheet.marks[way]]
+    heads = list(compress(heads, tracing.clear_of_symbols([head.centre for _, head, _ in heads]) > 0))
     fit, head, way = max(heads, key=lambda offer: offer[0], default=(0, None, ""))
     if not head or fit < 0.05 or gap(label.mark, head.centre) > 0.9:
         return None

@@ -28,7 +28,8 @@ def _odds(label: NetLabel) -> float:
     belief = sum(chance for text, chance in label.label.spellings.items() if plain(text) == plain(label.name))
     if label.at_terminal:
         return 8 if is_supply(label.name) or is_ground(label.name) else 2 + float(logit(min(max(belief, 0.05), 0.99)))
-    return 0.5 if len(label.name) > 1 and belief > 0.6 and label.apart < 0.25 and not label.may_be_a_current else -1.5
+    is_legible = len(label.name) > 1 and belief > 1.2 / len(label.name)  # long words seldom agree by chance
+    return 0.5 if is_legible and label.apart < 0.25 and not label.may_be_a_current else -1.5
 
 
 def settle_links(sheet: Sheet, tracing: Tracing, labels: list[NetLabel]) -> None:

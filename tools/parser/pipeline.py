@@ -64,8 +64,10 @@ def read_picture(picture: Picture, name: str = "The picture") -> Circuit:
     if not _is_a_circuit(tracing):
         raise nothing
     reading = _with_text(sheet, tracing, labels, candidates)
-    circuit = assemble(reading, partial(_on_original, picture, sheet, turns))
-    return circuit.changed(doubts=find_doubts(reading, circuit))
+    on_original = partial(_on_original, picture, sheet, turns)
+    circuit = assemble(reading, on_original)
+    doubts = [d.changed(at=on_original(np.array(d.at))[0]) if d.at else d for d in find_doubts(reading, circuit)]
+    return circuit.changed(doubts=doubts)
 
 
 def parse_picture(path: Path) -> Circuit:

@@ -130,7 +130,8 @@ def _pins(kind: str, maps: Array) -> tuple[dict[str, Array], float]:
         place, across = _place(lead, spare[0]), np.abs(first - second).argmin()
         side = np.sign(first[across] - control[across])
         place[across] = side * max(side * place[across], side * first[across] + 2)
-        pins["body" if is_body else "through"] = place
+        if is_body or abs(place - control)[1 - across] < 0.25 * abs(first - second)[1 - across]:
+            pins["body" if is_body else "through"] = place
     elif kind == "transformer":
         points = list(pins.values())  # a winding's two ends lie further apart than the windings do
         pins = windings(points, int(np.ptp(points, axis=0).argmin()))

@@ -68,6 +68,17 @@ def _rub_out(mask: Array, symbol: Symbol) -> None:
         cv2.polylines(mask, [np.array([2 * first - second, 2 * second - first], np.int32)], False, (0,), UNIT // 4)
 
 
+def _rub_out_frames(mask: Array, sheet: Sheet) -> None:
+    """A bubble or box round a net's name looks like a loop of wire."""
+    contours, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    texts = np.reshape([text.box for text in sheet.marks["text"]], (-1, 4))
+    for hole in (contour for at, contour in enumerate(contours) if nesting[0, at, 3] >= 0):
+        left, top, width, height = cv2.boundingRect(hole)
+        margins = (texts - (left, top, left + width, top + height)) * (1, 1, -1, -1)
+        if ((margins > -0.15 * UNIT) & (margins < 0.33 * UNIT)).all(axis=1).any():
+            cv2.drawContours(mask, [hole], -1, (0,), UNIT // 4)
+
+
 def wire_mask(sheet: Sheet, symbols: list[Symbol]) -> Array:
     inked = (sheet.wires > 0.12) & (sheet.view > 70)  # where the network wavers along an unbroken stroke
     for text in sheet.marks["text"]:
@@ -80,14 +91,23 @@ def wire_mask(sheet: Sheet, symbols: list[Symbol]) -> Array:
     _straighten_hops(mask, sheet)
     for symbol in symbols:
         _rub_out(mask, symbol)
+    _rub_out_frames(mask, sheet)
     return mask
 
 
-def without_outlines(mask: Array, paths: list[Array], symbols: list[Symbol]) -> Array | None:
-    """The mask less any arc of the circle round a transistor, which its box may leave out. None if there is none."""
+def only_inked(mask: Array, sheet: Sheet) -> Array:
+    """The network bridges small gaps, as a pen leaves them. In print they are meant."""
+    inked = cv2.dilate((sheet.view > 20).astype(np.uint8), np.ones((3, 3), np.uint8))
+    for hop in sheet.marks["hop"]:  # these were redrawn
+        inked[window(hop.box, 0.4 * UNIT)] = 1
+    return mask & inked
+
+
+def without_outlines(mask: Array, paths: list[Array], symbols: list[Symbol]) -> Array:
+    """The mask less any arc of the circle round a transistor, which its box may leave out."""
     marks, arcs = [symbol.mark for symbol in symbols if symbol.kind in TRANSISTORS], []
     for path in (path for path in paths if marks and 0.5 * UNIT < len(path) < 2.5 * UNIT):
         steps = np.abs(path[6:] - path[:-6])
         if (steps.min(axis=1) > 1).mean() > 0.5 and any(gap(mark, path).max() < 0.4 for mark in marks):
             arcs.append(path[4:-4].astype(np.int32))
-    return cv2.polylines(mask.copy(), arcs, False, (0,), 7) if arcs else None
+    return cv2.polylines(mask.copy(), arcs, False, (0,), 7)
