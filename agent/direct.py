@@ -16,6 +16,8 @@ def run_directly(work: Work, call: Call) -> None:
         return
     before = work.memory
     try:
+        typed = TOOLS[call.tool].arguments.model_validate(call.arguments)  # so that the step reads as a planner's does
+        call = Call(call.tool, {name: getattr(typed, name) for name in call.arguments})
         if work.run(call).corrections is not None and before.waiting:
             work.memory = work.memory.changed(waiting=(), wanted=())
             ask_all(work, list(before.waiting), before.options)

@@ -102,7 +102,8 @@ def _builtin(state: Turn) -> Turn:
     if question:
         answer_message(work, question)
     else:
-        is_a_pair = len(work.steps) > 1 and len(work.memory.held) > 1
+        held, earlier = work.memory.held, Memory.model_validate_json(state.get("memory", "{}")).held
+        is_a_pair = len(held) > 1 and held[0] not in earlier
         for tool in ("describe", "compare")[: 1 + is_a_pair]:
             work.run(Call(tool))
     return {"work": work}
@@ -122,8 +123,8 @@ def _word(state: Turn) -> Turn:
         (state.get("question", "")[:MAX_QUESTION_CHARACTERS], answer.text[:MAX_QUESTION_CHARACTERS]),
     )
     memory = work.memory.changed(said=said[-_TURNS_RECALLED:])
-    # Pydantic's own JSON would turn an infinite gain into null.
-    return {"exchange": json.dumps(exchange.model_dump()), "memory": memory.model_dump_json()}
+    # Pydantic's own JSON would turn an infinite gain into null. A whole message, of megabytes, is not saved.
+    return {"exchange": json.dumps(exchange.model_dump()), "memory": memory.model_dump_json(), "message": ""}
 
 
 def _wait(_: Turn) -> Turn:

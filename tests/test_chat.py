@@ -195,6 +195,21 @@ def test_a_running_tool_shows_and_a_reload_does_not_lose_its_answer(page, hold):
     answer(page).to_contain_text("339.6 µA")
 
 
+def test_a_running_turn_is_saved_and_does_not_pull_the_page_back_to_its_chat(page, hold):
+    send(page, text_of(DIVIDER.replace("2k", "31337")))
+    page.get_by_role("button", name=CURRENT).click()
+    with hold.pipe.open("w"):
+        page.get_by_label("New chat").click()
+        expect(page.locator(".welcome")).to_be_visible()
+    page.wait_for_timeout(2000)
+    expect(page.locator("#history .words")).to_have_count(0, timeout=1)
+    send(page, text_of(FILTER))
+    page.get_by_role("button", name="Plot the frequency response").click()
+    expect(page.locator(".plot")).to_have_count(2)
+    page.get_by_label("Your chats").select_option(index=1)
+    answer(page).to_contain_text("339.6 µA")
+
+
 def test_it_works_by_keyboard(page):
     page.get_by_role("button", name=CURRENT).press("Enter")
     page.locator("#picture [data-select=R1]").press("Tab")

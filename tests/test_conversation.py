@@ -145,10 +145,32 @@ def test_a_page_is_chosen_and_keeps_its_corrections(examples, tmp_path):
         assert conversation.ask(f"Use page 3. {QUESTION}").value == approx(1e-3)
 
 
-def test_a_circuit_is_chosen(two_circuits):
-    conversation = Conversation(two_circuits)
+def test_a_circuit_is_chosen_and_the_file_to_compare_it_with_stays(two_circuits, saved):
+    conversation = Conversation(saved(text_of(DIVIDER)), two_circuits)
     assert conversation.ask().choices == ["Circuit 1", "Circuit 2"]
-    assert conversation.ask("Circuit 2").choices == ["Circuit 1"] and len(conversation.circuit.parts) == 6
+    assert conversation.ask("Circuit 2").choices == ["Circuit 1"]
+    assert [len(upload.circuit.parts) for upload in conversation.uploads] == [3, 6]
+
+
+def test_a_choice_comes_with_its_file_and_is_only_a_heading_where_there_is_none_to_make(two_circuits, examples):
+    assert Conversation(two_circuits).ask("Circuit 2: how many resistors are there?").value == 4
+    assert Conversation(examples / "divider-sketch.jpg").ask(f"Page 12. {QUESTION}").value == approx(2e-3)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_models_go_to_the_circuit_that_comes_with_them(saved, order):
+    diode = text_of("V1 a 0 5 | R1 a b 1k | D1 b 0 DX")
+    conversation = Conversation(saved(diode, "earlier.cir"))
+    conversation.ask()
+    answer = conversation.ask("", [saved(".model DX D(IS=1u)", "dx.lib"), saved(diode)][::order])
+    assert [upload.circuit.part("D1").model_parameters for upload in conversation.uploads] == [None, {"is": 1e-6}]
+    assert [step.tool for step in answer.steps] == ["read", "read", "describe"]
+
+
+def test_a_vast_message_is_not_saved(tmp_path):
+    with closing(Conversation(folder=tmp_path)) as conversation:
+        conversation.ask("a" * 11_000_000)
+    assert (tmp_path / "chat.sqlite").stat().st_size < 1e6
 
 
 def test_a_direct_call_that_does_not_fit_says_why(saved):
@@ -156,3 +178,4 @@ def test_a_direct_call_that_does_not_fit_says_why(saved):
     assert "no tool named weld" in conversation.call("weld").text
     assert "edits: Field required" in conversation.call("correct").text
     assert "above zero" in set_value(conversation, "R1", -1).text
+    assert set_value(conversation, "R1", 5).steps[0].arguments == {"edits": "action set, part R1, value 5.0"}

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import struct
 from pathlib import Path
 from random import Random
 
@@ -43,6 +44,12 @@ def saved_with_exif(image, path, orientation=6, form="JPEG"):
     image.transpose([*stored, turn.TRANSVERSE, turn.ROTATE_270][orientation - 2]).save(path, form, exif=exif)
 
 
+def saved_with_odd_exif(image, path):
+    """Sideways, and with its resolution as text."""
+    tags = struct.pack("<HHI4sHHI4s", 274, 3, 1, b"\6", 282, 2, 3, b"72")
+    image.rotate(90, expand=True).save(path, "JPEG", exif=b"Exif\0\0II*\0\x08\0\0\0\2\0" + tags + bytes(4))
+
+
 def deep(image, top, dtype=np.uint16):
     return Image.fromarray((np.asarray(image.convert("L")) / 255 * top).astype(dtype))
 
@@ -84,6 +91,7 @@ SAME_PIXELS = {
     for n in range(2, 9)
     for form in ("JPEG", "TIFF")
 } | {
+    "odd EXIF": saved_with_odd_exif,
     "12 bits of 16": lambda image, path: deep(image, 4095).save(path, "PNG"),
     "big-endian": lambda image, path: deep(image, 65535, ">u2").save(path, "TIFF"),
     "floats": lambda image, path: deep(image, 1, np.float32).save(path, "TIFF"),

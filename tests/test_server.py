@@ -1,11 +1,14 @@
 """The real server on loopback, without a browser: sharing, saving, and the ways in for programs."""
 
+import asyncio
 import json
+import os
 import re
 import socket
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import httpx
@@ -13,10 +16,14 @@ import pytest
 from circuits import DIVIDER, text_of
 from gradio_client import Client
 from gradio_client.exceptions import AppError
+from starlette.responses import Response
+from wiresight.agent.saving import open_database
 from wiresight.evals.load import hold_class
 from wiresight.evals.visitors import Visitor, running
 from wiresight.tools.errors import WiresightError
 from wiresight.ui import chats, server
+from wiresight.ui.guard import Guard
+from wiresight.ui.uploads import Inbox
 
 ROOT = Path(__file__).parent.parent
 CURRENT = "What is the current through R1?"
@@ -118,6 +125,44 @@ def test_no_path_or_address_of_a_visitors_choosing_is_opened(address, folder, sa
             listener.accept()
     assert visitor.send(str(private)) == "Upload a schematic or a netlist first."
     assert "no parts" in visitor.send("", visitor.attach("a.cir", f"* a\n.include {private}\n".encode()))
+
+
+def guarded(inbox, method, path, **options):
+    client = httpx.AsyncClient(transport=httpx.ASGITransport(Guard(Response(), inbox)), base_url="http://127.0.0.1")
+    return asyncio.run(client.request(method, path, **options))
+
+
+def test_a_path_inside_an_uploads_own_object_is_refused_too(tmp_path):
+    inbox = Inbox(tmp_path / "inbox")
+    upload, other = {"path": str(inbox.folder / "a/b/c.png")}, {"path": str(tmp_path / "private.cir")}
+    for body, status in ((upload, 200), (upload | {"data": [other]}, 400)):
+        assert guarded(inbox, "POST", "/gradio_api/queue/join", json=body).status_code == status
+
+
+@pytest.mark.parametrize("mode", ["navigate", "no-cors"])
+def test_only_a_visit_sets_the_cookie(tmp_path, mode):
+    response = guarded(Inbox(tmp_path), "GET", "/", headers={"sec-fetch-mode": mode})
+    assert ("set-cookie" in response.headers) == (mode == "navigate")
+
+
+def test_only_old_attachments_are_swept_from_the_inbox(tmp_path):
+    with Inbox(tmp_path).scratch() as unsent:
+        (letters := tmp_path / "letters").mkdir()
+        for old in (unsent, letters):
+            os.utime(old, (0, 0))
+        Inbox(tmp_path)
+        assert list(tmp_path.iterdir()) == [letters]
+
+
+def test_a_damaged_chat_leaves_the_page_usable(address, folder):
+    visitor = with_divider(address)
+    [chat] = (folder / "data/chats").glob(f"*/{visitor.chat}")
+    (damaged := chat.with_name(chats.new_id())).mkdir()
+    with closing(open_database(damaged)) as database:
+        database.execute("CREATE TABLE checkpoints (lost)")
+    (damaged / "title.txt").touch()
+    again = Visitor(address, visitor.web.cookies)
+    assert (again.chat, again.messages) == (damaged.name, [])
 
 
 @pytest.mark.parametrize(("example", "printed"), [(0, r"0\.002\d* A\n8 V"), (1, "8 V")])

@@ -9,7 +9,6 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import gradio as gr
 from gradio.events import api
@@ -19,6 +18,7 @@ from ..agent.abilities import TOOLS
 from ..tools.errors import UnreadableInput, WiresightError
 from .chats import Chats, new_id, owner_of
 from .downloads import EXPORTS
+from .uploads import Inbox
 
 
 @contextmanager
@@ -38,7 +38,7 @@ def _bytes_of(content: str) -> bytes:
         raise UnreadableInput("The data: URL does not hold base64.") from None
 
 
-def add_endpoints(chats: Chats, scratch: Path) -> None:
+def add_endpoints(chats: Chats, inbox: Inbox) -> None:
     """To the Blocks being built."""
 
     def open_circuit(request: gr.Request, content: str, name: str = "circuit", chat: str = "") -> str:
@@ -49,7 +49,7 @@ def add_endpoints(chats: Chats, scratch: Path) -> None:
             name: What to call it.
             chat: An earlier chat's id, to compare two circuits in it. Empty starts a new chat.
         """
-        with _as_program(request) as owner, TemporaryDirectory(dir=scratch) as folder:
+        with _as_program(request) as owner, inbox.scratch() as folder:
             file = Path(folder, strip_invalid_filename_characters(Path(name).name).strip(". ") or "circuit")
             file.write_bytes(_bytes_of(content))
             with chats.turn(owner, chat or new_id(), create=not chat) as opened:

@@ -39,6 +39,12 @@ def _owner(request: gr.Request) -> str:
         raise gr.Error(str(error), duration=None, print_exception=False) from None
 
 
+def _warn(error: BaseException, otherwise: str) -> None:
+    if not isinstance(error, WiresightError):
+        logging.getLogger(__name__).error(otherwise, exc_info=error)
+    gr.Warning(escape(str(error)) if isinstance(error, WiresightError) else otherwise)
+
+
 def _ask(message: str, files: list[Path], selected: list[str], chat: Chat, progress: Progress) -> None:
     if not all(file.is_file() for file in files):
         raise WiresightError("An attachment is no longer here. Please attach it again.")
@@ -98,10 +104,13 @@ class Page:
             "trigger_mode": "multiple",
         }  # fmt: skip
         with_selection = "(entry, chat) => [entry, chat, window.takeSelection()]"
-        self._entry.submit(self.send, [self._entry, self._chat_id, selected], js=with_selection, **options)
-        self._history.option_select(self.choose, self._chat_id, **options)
-        tools.submit(self.press, self._chat_id, **options)
-        tools.select(self.switch, self._chat_id, **options)
+        turns: list[Any] = [
+            self._entry.submit(self.send, [self._entry, self._chat_id, selected], js=with_selection, **options),
+            self._history.option_select(self.choose, self._chat_id, **options),
+            tools.submit(self.press, self._chat_id, **options),
+        ]
+        # A running turn goes on, but must not draw its chat over the one switched to.
+        tools.select(self.switch, self._chat_id, cancels=turns, **options)
         blocks.load(self.resume, **options)
 
     def _shown(self, chat_id: str, chat: Chat | None) -> Shown:
@@ -116,9 +125,9 @@ class Page:
         try:
             with self._chats.opened(owner, chat_id) as chat:
                 shown = self._shown(chat_id, chat)
-        except WiresightError as error:
+        except Exception as error:  # each visit opens the last chat, so a damaged one must leave the others in reach
             if not isinstance(error, NoSuchChat):
-                gr.Warning(escape(str(error)))
+                _warn(error, "This chat cannot be opened. Choose another, or start a new one.")
             shown = self._shown(chat_id, None)
         return shown | {self._bar: bar_html(self._chats.listed(owner), chat_id)}
 
@@ -156,9 +165,7 @@ class Page:
         if (error := running.exception()) is None:
             yield unsent | running.result()
             return
-        if not isinstance(error, WiresightError):
-            logging.getLogger(__name__).error("A turn failed", exc_info=error)
-        gr.Warning(escape(str(error)) if isinstance(error, WiresightError) else "That failed. The chat is as it was.")
+        _warn(error, "That failed. The chat is as it was.")
         kept = {self._entry: entry | {"files": [str(file) for file in files if file.is_file()]}} if entry else {}
         yield kept | await asyncio.to_thread(self._open, owner, chat_id)
 

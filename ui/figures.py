@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from threading import BoundedSemaphore
 
 from ..agent import Answer, Conversation
 from ..agent.memory import Upload
 from ..tools.circuit import Circuit
 from ..tools.comparison import diff
-from ..tools.markup import Layout, backdrop_of, lay_out
+from ..tools.markup import Backdrop, Layout, backdrop_of, lay_out
 
 _REMARKS = {
     "added": "only here", "removed": "only here", "kind": "other kind", "value": "other value",
     "reversed": "reversed", "pin_moved": "wired otherwise",
 }  # fmt: skip
+_OPENERS = BoundedSemaphore(4)  # after a restart a whole class reloads at once, and a vast picture takes 800 MB
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,11 @@ class Figure:
     nets: list[str]
     is_current: bool
     """Whether questions are about its circuit."""
+
+
+def _backdrop(circuit: Circuit, picture: Path) -> Backdrop:
+    with _OPENERS:
+        return backdrop_of(circuit, picture)
 
 
 def _remarks(first: Circuit, second: Circuit) -> list[dict[str, str]]:
@@ -51,7 +58,7 @@ class Figures:
         key = picture, str(circuit.excerpt)
         known = self._laid_out.pop(key, None)
         if known is None or known[:2] != (circuit, remarks):
-            backdrop = known[2].backdrop if known else backdrop_of(circuit, picture)
+            backdrop = known[2].backdrop if known else _backdrop(circuit, picture)
             known = circuit, remarks, lay_out(circuit, backdrop, remarks)
         self._laid_out = dict(list(self._laid_out.items())[-1:]) | {key: known}
         return known[2]

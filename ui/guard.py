@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 
-from gradio_client.utils import is_file_obj, traverse
+from gradio_client.utils import is_file_obj
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
@@ -26,6 +26,11 @@ def visitor_of(user: str | None, cookies: Mapping[str, str]) -> str:
     if not cookies.get(COOKIE):
         raise WiresightError("The chat needs a cookie to keep your chats apart from others'. Allow it, and reload.")
     return owner_of("browser", user, cookies[COOKIE])
+
+
+def _is_a_visit(request: Request) -> bool:
+    """Gradio strips the cookie from another page's requests, and a new one would lose the visitor's chats."""
+    return "origin" not in request.headers and request.headers.get("sec-fetch-mode", "navigate") == "navigate"
 
 
 def _with_cookie(request: Request, send: Send) -> Send:
@@ -53,18 +58,18 @@ class Guard:
     def __init__(self, app: ASGIApp, inbox: Inbox) -> None:
         self._app, self._inbox = app, inbox
 
-    def _check_file(self, named: dict[str, str]) -> None:
-        if not self._inbox.holds(named["path"]):
+    def _check_object(self, named: dict[str, str]) -> None:
+        if is_file_obj(named) and not self._inbox.holds(named["path"]):
             raise ValueError("A file must be uploaded, not named by its path or address.")
 
     async def _checked_body(self, request: Request) -> bytes:
-        """Gradio would read or fetch any {"path": ...} in any argument."""
+        """Gradio would read or fetch any {"path": ...} in any argument, even inside another such object."""
         body = bytearray()
         async for chunk in request.stream():
             body += chunk
             if len(body) > _MOST_BODY:
                 raise ValueError(f"That file is over the limit of {MAX_FILE_MB} MB.")
-        traverse(json.loads(body or "null"), self._check_file, is_file_obj)
+        json.loads(body or "null", object_hook=self._check_object)
         return bytes(body)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -78,6 +83,6 @@ class Guard:
                     receive = _replaying(await self._checked_body(request), receive)
                 except (ValueError, RecursionError) as error:
                     app = JSONResponse({"error": str(error)}, 400)
-            elif path == "/" and "origin" not in request.headers:  # another site's request comes without the cookie
+            elif path == "/" and _is_a_visit(request):
                 send = _with_cookie(request, send)
         await app(scope, receive, send)

@@ -62,7 +62,7 @@ def serve(host: str, port: int | None, open_browser: bool, logins: Path | None, 
     os.environ.update(_GRADIO_SETTINGS, GRADIO_TEMP_DIR=str(inbox.folder))
     with gr.Blocks(title="Wiresight", analytics_enabled=False, fill_width=True) as blocks:
         Page(blocks, chats, inbox)
-        add_endpoints(chats, inbox.folder)
+        add_endpoints(chats, inbox)
     routes = [
         Route("/gradio_api/upload", inbox.receive, methods=["POST"]),
         Route("/gradio_api/upload_progress", Response(status_code=204)),

@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from gradio.route_utils import upload_fn
 from starlette.formparsers import MultiPartException
@@ -20,6 +21,7 @@ from .chats import new_id
 
 MAX_FILE_BYTES = MAX_FILE_MB * 2**20  # Gradio words its limit in these units; the reader refuses the little between
 _UNSENT_SECONDS = 3600
+_OURS = "upload-"  # --data may name a folder that has an inbox already
 
 
 class Inbox:
@@ -32,13 +34,16 @@ class Inbox:
         parts = Path(path).parts
         return parts[:-3] == self.folder.parts and ".." not in parts
 
+    def scratch(self) -> TemporaryDirectory[str]:
+        return TemporaryDirectory(prefix=_OURS, dir=self.folder)
+
     def discard(self, files: Iterable[Path]) -> None:
         for file in files:
             if self.holds(str(file)):
                 shutil.rmtree(file.parents[1], ignore_errors=True)
 
     def sweep(self) -> None:
-        for upload in self.folder.iterdir():
+        for upload in self.folder.glob(f"{_OURS}*"):
             with suppress(FileNotFoundError):  # sent meanwhile
                 if upload.stat().st_mtime < time.time() - _UNSENT_SECONDS:
                     shutil.rmtree(upload, ignore_errors=True)
@@ -47,7 +52,7 @@ class Inbox:
         if not await request.app.is_authenticated(request):
             return PlainTextResponse("Log in first.", 401)
         self.sweep()
-        folder = self.folder / new_id()
+        folder = self.folder / f"{_OURS}{new_id()}"
         try:
             return JSONResponse((await upload_fn(request, str(folder), MAX_FILE_BYTES, None))[0])
         except MultiPartException as error:

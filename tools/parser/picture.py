@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from pi_heif import register_heif_opener
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image, ImageOps
 
 from ..errors import UnreadableInput
 from .arrays import Array
@@ -87,8 +87,11 @@ def _raster_page(path: Path, page: int) -> Picture:
             raise Image.DecompressionBombError
         side = max(image.size)
         image.draft(None, (image.width * 1500 // side or 1, image.height * 1500 // side or 1))
-        ImageOps.exif_transpose(image, in_place=True)
+        image.load()
         upright = _opaque(_eight_bits(image))
+        # Turning `image` itself would copy it whole and rewrite its EXIF, which fails on any tag of an odd type.
+        upright.getexif()[ExifTags.Base.Orientation] = image.getexif().get(ExifTags.Base.Orientation, 1)
+    ImageOps.exif_transpose(upright, in_place=True)
     upright.thumbnail((WORKING_SIDE, WORKING_SIDE), Image.Resampling.BOX)
     return Picture(np.asarray(upright), max(upright.size) / side, pages)
 
