@@ -75,7 +75,8 @@ def _answer_all(work: Work, message: str) -> None:
     stem, options = split_options(message)
     if not (readings := read_message(stem, work.circuit)):
         raise Unclear("That is more than I can take in at once. Please ask in fewer words.")
-    readings, blocked = [r for r in readings if r.intents[0][0] != "greeting"] or readings, None
+    asked = [r for r in readings if r.intents[0][0] != "greeting" and (r.spans or r.intents[0][1] > 0.5)]
+    readings, blocked = asked or readings, None
     for reading in readings:
         frame, memory = likeliest_frame(reading, work.upload, work.memory, partial(_rehearsed, work)), work.memory
         if memory.waiting and frame.intents == ("again",) and not frame.texts("of", "set"):

@@ -4,7 +4,7 @@
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 _INTENTS = """
     connected neighbours between series parallel arrangement path nets parts nodes loops branches identify name
@@ -43,3 +43,11 @@ class Frame:
 
     def texts(self, *roles: str) -> list[str]:
         return [span.text for span in self.spans if span.role in roles]
+
+    def with_span(self, role: str, text: str) -> "Frame":
+        return replace(self, spans=(Span(role, text), *self.spans))
+
+    def recast(self, roles: dict[Span, str]) -> "Frame":
+        """With these spans in other roles. The role "" drops one."""
+        spans = (Span(roles.get(span, span.role), span.text) for span in self.spans)
+        return replace(self, spans=tuple(span for span in spans if span.role))

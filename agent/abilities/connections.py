@@ -87,6 +87,10 @@ def between(bench: Bench, first: Target, second: Target, sort: Sort = _ANY, give
     """The parts that lie directly between two nets, pins or parts."""
     circuit, ends = bench.circuit, _involving(first, second)
     mine, theirs = _nets(circuit, first), _nets(circuit, second)
+    if GROUND in mine and len(mine) > 1 and GROUND not in theirs:  # what is grounded has just one end to leave by
+        mine = [net for net in mine if net != GROUND]
+    elif GROUND in theirs and len(theirs) > 1 and GROUND not in mine:
+        theirs = [net for net in theirs if net != GROUND]
     found = dict.fromkeys(name for a in mine for b in theirs if a != b for name in topology.between(circuit, a, b))
     names = [name for name in found if name not in ends and sort.holds(circuit.by_name[name])]
     text = f"Directly between {first} and {second} there {'are' if len(names) > 1 else 'is'} {some(names)}."

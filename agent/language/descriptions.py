@@ -136,6 +136,9 @@ def described(linker: "Linker", words: list[str], said: str, among: list[Part] |
         parts, sorts = [part for part in _supplies(circuit, parts) if part.family == "voltage_source"], sorts[:-1]
     if sorts and sorts[-1].noun == "source" and not any(sort.noun.startswith("dependent") for sort in sorts):
         parts = list(filter(topology.is_source, parts)) or parts
+    if sorts and sorts[-1].kinds in (("led",), ("zener",)) and not any(map(sorts[-1].holds, parts)):
+        parts, hint = [part for part in parts if part.kind == "diode"], {"led": "led", "zener": "z"}[sorts[-1].kinds[0]]
+        parts, sorts = [p for p in parts if hint in plain(p.name)] or parts, sorts[:-1]  # its model does not say so
     if "generator" in words and (source := input_source(circuit)) in parts and source:
         parts = [source]
     for place, sort in enumerate(reversed(sorts)):
@@ -150,6 +153,8 @@ def described(linker: "Linker", words: list[str], said: str, among: list[Part] |
             )
         elif sorts and word not in _IDLE and word not in _ORDINALS and (short := _abbreviated(parts, word)):
             parts = short
+        elif word not in _IDLE and len(short := _abbreviated([p for p in parts if len(p.name) > 3], word)) == 1:
+            parts = short  # the sensor is Vsens
         elif word in _ORDINALS and sorts:
             parts = parts[_ORDINALS[word] :][:1]
         elif re.fullmatch(r"[a-z]{1,3}\d+[a-z]?", word) and not models:

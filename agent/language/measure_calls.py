@@ -158,6 +158,8 @@ def measure_calls(read: Slots, quantity: str, of_current: bool = False) -> list[
     given = _conditions(read, quantity) | {"quantity": quantity, "of_current": of_current}
     places = (_placed(circuit, quantity, ends, to, source) for ends in _ends(read, quantity, of_current))
     first, *_ = queries = [Query.model_validate(given | placed) for placed in places]
+    if first.of and first.of.is_whole_part and first.of.whole(circuit).family in ("resistor", "diode", "lamp"):
+        first, *_ = queries = [query.changed(sense=None) for query in queries]  # it is delivered *to* these
     if read.frame.texts("solve"):
         return [_solved(read, first)]
     if "plot" in flags:

@@ -15,6 +15,7 @@ from ...tools.circuit import GROUND, KINDS, Circuit, Part
 from ...tools.circuit.kinds import FETS
 from ...tools.circuit.names import is_supply, listed, plain
 from ...tools.circuit.values import read_written
+from ...tools.errors import WiresightError
 from ..landmarks import input_net, output_net
 from ..targets import Sort, Target, Unclear, description
 from .descriptions import described
@@ -35,6 +36,7 @@ from .vocabulary import (
     words_in,
 )  # fmt: skip
 
+_ANY_PART = frozenset("part parts component components element elements device devices branch one ones".split())
 _ENGLISH = frozenset("a i in is it if on at to of or as be do no so up me the an my one".split())
 _RELATION = re.compile(
     r"(.*?\w.*?) (?:(?:that|which) is |that's )?(?:(?:connected|attached|tied|going|sitting|wired) )?"
@@ -83,7 +85,7 @@ class Linker:
         words = [
             w.lower() if w.lower() in GROUND_WORDS or w.lower() in PINS or w.lower() in PLACES else w for w in words
         ]
-        said = [w for w in words if w.lower() not in FILLERS and w not in PIN_NOUNS | ALL]
+        said = [w for w in words if self.names_a_part(w) or w.lower() not in FILLERS and w not in PIN_NOUNS | ALL]
         if not words or not said and not set(words) & PRONOUNS and not self._net(words, True) and len(words) < 2:
             raise Unclear(f"I cannot tell what “{text}” is in this circuit. Could you give its name?")
         if "other" not in words and not set(said) - PRONOUNS and set(words) & PRONOUNS and not self._net(words, True):
@@ -91,6 +93,11 @@ class Linker:
         if found := self._dotted(text) or self._net(words, nets_first) or self._several(text, words, nets_first):
             return found
         return self._related(text, words) or self._pins(words, text) or self._targets(words, text)
+
+    def maybe(self, text: str) -> list[Target]:
+        with suppress(WiresightError):
+            return self.find(text)
+        return []
 
     def sort(self, texts: Sequence[str], exceptions: Sequence[str] = ()) -> Sort:
         """The union of the kinds named, less the exceptions."""
@@ -146,6 +153,7 @@ class Linker:
         rest = [w for w in rest if w.lower() not in FILLERS] or rest[-1:]
         if called and len(rest) == 2 and "supply" in rest:
             rest.remove("supply")
+        rest = rest[:1] if set(rest) - PIN_NOUNS <= GROUND_WORDS and set(rest[:1]) <= GROUND_WORDS else rest
         beside = [w for pair in pairwise(words) if set(pair) & NET_NOUNS for w in pair if w in rest]
         known = [w for w in rest if plain(w) in self.nets or self.names_a_part(w) or is_meaningful(w)]
         if len(known) == 1 and known[0] in beside and plain(known[0]) in self.nets:
@@ -317,6 +325,8 @@ class Linker:
             raise Unclear(
                 f"I find no “{said}”. The nets are {listed(list(self.circuit.nets)[:20])}. Which did you mean?"
             )
+        if among is None and not set(words) - (FILLERS - _ANY_PART) - ALL and not any(map(self.names_a_part, words)):
+            raise Unclear(f"I cannot tell what “{said}” is in this circuit. Could you give its name?")
         found = described(self, words, said, among)
         if "other" in words:
             found = [part for part in found if part.name not in {target.part for target in self.focus[:1]}] or found

@@ -16,7 +16,7 @@ from ..frames import FLAGS, INTENTS, ROLES, WORD, Span
 MAX_PIECES = 160
 _NUMBER = re.compile(r"(?<![\d.])(?!0(?![\d.]))\d+(?:[.,]\d+)*")
 _UNIT = re.compile(r"(?i)[kmµμun]?(hz|s|v|f|h|w|Ω)|[mµμu]a|(?-i:A)|ohms?|volts?|%|°")
-_NOTHING_SAID = re.compile(r"(?i)(\W|\b(the|an|of|t|s|at|bias|quiescent|operating|q(?=.point|-$)|(?<!^)point)\b)*")
+_NOTHING_SAID = re.compile(r"(?i)(\W|\b(the|an|of|t|s|at|dc|bias|quiescent|operating|q(?=.point|-$)|(?<!^)point)\b)*")
 _USUAL_NAME = re.compile(r"(?i)[a-z]{1,2}\d*|v(in|out|cc|dd|ss|ee|ref)|[rc](in|out|load)|gnd")
 _ASIDE = 1 + ROLES.index("aside")
 _SWITCH_COST = 0.8
@@ -152,4 +152,5 @@ def _read(text: str, stand_ins: dict[str, str], may_split: bool) -> list[Reading
 
 def read_message(text: str, circuit: Circuit) -> list[Reading] | None:
     """One reading for each question in it. None where it is too long."""
+    text = re.sub(r"(?<=\)) minus (?=[Vv]\()", " - ", text)
     return None if len(pieces_of(WORD.findall(text))[0]) > MAX_PIECES else _read(text, _stand_ins(text, circuit), True)

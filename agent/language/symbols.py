@@ -11,6 +11,7 @@ from .vocabulary import PIN_LETTERS
 _FORM = re.compile(r"([vuipzxr])(?:\((.+?)(?:,(.+))?\)|(\w+))")
 _PIN = f"({'|'.join(PIN_LETTERS.values())})"
 _BETWEEN_PINS = re.compile(rf"(?i)(?:the )?(?:dc )?{_PIN}[- –/]+(?:to[- ])?{_PIN}(?: voltage| junction| drop)?")
+_OF_PINS = re.compile(r"[vui][bcegds]{1,2}q?")
 _KIND_OF_LETTER = {"r": "resistor", "c": "capacitor", "l": "inductor", "d": "diode", "z": "zener", "s": "source"}
 _LETTERS = {"voltage": "vu", "current": "i", "power": "p", "impedance": "zxr"}
 
@@ -62,6 +63,13 @@ def ends_of(linker: Linker, text: str, quantity: str) -> Ends | None:
     """None where the text is no symbol for that sort of quantity."""
     if quantity == "voltage" and (pins := _BETWEEN_PINS.fullmatch(text)):
         return Ends(*(linker.one(f"{pin} pin") for pin in pins.groups()))
+    words = [word for word in text.split() if word.lower() not in ("the", "dc", "of")]
+    if len(words) == 2 and len(owners := [w for w in words if linker.names_a_part(w.removesuffix("'s"))]) == 1:
+        symbol = next(word for word in words if word not in owners)
+        if _OF_PINS.fullmatch(plain(symbol)):  # Q1 Vbe
+            linker.owners, words = linker.parts[plain(owners[0].removesuffix("'s"))], [symbol]
+    if len(words) == 1 and _OF_PINS.fullmatch(plain(words[0])) and not linker.names_a_part(words[0]):
+        text = words[0].rstrip("qQ")  # ICQ is IC at the quiescent point
     key, letters = re.sub(r"\((s|jω|jw|[\d.]+[+-]?|∞)\)$", "", plain(text).strip("|")), _LETTERS.get(quantity, "")
     key = plain(text) if len(key) == 1 and "(" in text and plain(text)[2:-1] in linker.nets else key
     if len(sides := re.split(r"(?<=[\w)])-(?=[vu])", key)) == 2:

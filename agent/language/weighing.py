@@ -5,6 +5,7 @@ left unexplained, so that "the current through R1 at 1 kHz" is never answered as
 """
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -16,12 +17,15 @@ from ...tools.errors import WiresightError
 from ..frames import Frame, Span
 from ..memory import Memory, Upload
 from ..targets import Unclear
+from .loose_words import EVERYDAY, SIZED, is_news, unexplained
 from .mentions import Linker
 from .network import Reading
 from .planner import OutOfScope, plan, question_calls
-from .repairs import EVERYDAY, SIZED, is_news, repaired, unexplained
+from .repairs import repaired
 
 _POSSIBLE, _LEAST, _CLEAR_SHARE, _MOST_TRIED = 0.04, 0.1, 0.7, 12
+_SUBJECTS = "of", "to", "from", "seen", "kind", "owner", "solve"
+_QUANTITY = re.compile(r"(?i)(?<!early )(?<!threshold )\b(voltage|current|power)\b(?! (?:source|supply|divider|gain))")
 _READINGS = {
     "connected": "whether things are connected", "neighbours": "what is connected to something",
     "between": "what lies between two places", "series": "what is in series", "parallel": "what is in parallel",
@@ -31,6 +35,16 @@ _READINGS = {
     "describe": "a summary", "check": "a check of the wiring", "undo": "a change taken back",
     "reset": "all changes taken back",
 } | dict.fromkeys(("help", "greeting", "vague", "unsupported", "offtopic"), "something else")  # fmt: skip
+
+
+def _likely_intents(reading: Reading) -> list[tuple[str, float]]:
+    """A message that names just one of voltage, current and power seldom asks for another, or for a parameter."""
+    named = {match.lower() for match in _QUANTITY.findall(reading.text)}
+    against = {"voltage", "current", "power", "parameter"} - named if len(named) == 1 else set()
+    is_open = named & {intent for intent, chance in reading.intents if chance > 0.1}
+    weighed = {i: chance * (0.1 if is_open and i in against else 1) for i, chance in reading.intents}
+    scale = sum(chance for _, chance in reading.intents) / sum(weighed.values())
+    return [(intent, chance * scale) for intent, chance in weighed.items() if chance * scale > _POSSIBLE]
 
 
 def _candidates(reading: Reading, circuit: Circuit) -> Iterator[tuple[float, Frame]]:
@@ -44,10 +58,12 @@ def _candidates(reading: Reading, circuit: Circuit) -> Iterator[tuple[float, Fra
     ]
     shakiest = sorted(range(len(options)), key=lambda at: options[at][0][1])[:4]
     options = [roles if at in shakiest else roles[:1] for at, roles in enumerate(options)]
-    for (intent, chance), *spans in product([pair for pair in reading.intents if pair[1] > _POSSIBLE], *options):
+    has_subject = any(roles[0][0].role == "of" for roles in options)
+    for (intent, chance), *spans in product(_likely_intents(reading), *options):
         intents = dict.fromkeys(filter(None, (str(intent), reading.second)))
         marked = tuple(span for span, _ in spans if isinstance(span, Span) and span.role)
-        yield chance * math.prod(own for _, own in spans), Frame(tuple(intents), reading.flags, marked)
+        if not has_subject or any(span.role in _SUBJECTS for span in marked):  # or a default would be answered
+            yield chance * math.prod(own for _, own in spans), Frame(tuple(intents), reading.flags, marked)
 
 
 def _outcome(frame: Frame, upload: Upload, memory: Memory) -> str:
@@ -81,7 +97,9 @@ def likeliest_frame(reading: Reading, upload: Upload, memory: Memory, rehearse: 
     """Raises Unclear, or whatever makes the likeliest frame senseless. `rehearse` gives a frame's answers, if any."""
     tried = sorted(_candidates(reading, upload.circuit), key=lambda pair: -pair[0])[:_MOST_TRIED]
     chances, frames, failure = defaultdict(float), {}, None
+    intents, beliefs = dict(_likely_intents(reading)), {}
     for chance, frame in tried:
+        belief = intents[frame.intents[0]]
         try:
             frame = repaired(frame, reading, upload.circuit, memory.focus)
             outcome = _outcome(frame, upload, memory) if len(tried) > 1 else ""
@@ -90,6 +108,7 @@ def likeliest_frame(reading: Reading, upload: Upload, memory: Memory, rehearse: 
             continue
         chances[outcome] += chance
         frames.setdefault(outcome, frame)
+        beliefs.setdefault(outcome, belief)
     best, *others = sorted(chances, key=lambda outcome: -chances[outcome]) or [None]
     if best is None or chances[best] < _LEAST * (tried[0][0] if failure else 1) or failure and chances[best] < _LEAST:
         raise failure or Unclear("I am not sure what you are asking. Could you put it another way?")
@@ -100,7 +119,7 @@ def likeliest_frame(reading: Reading, upload: Upload, memory: Memory, rehearse: 
             raise _unsure(frames[best], frames[rival])
         chances[best] += chances.pop(rival)
     if frames[best].intents[0] not in ("unsupported", "offtopic", "vague", "help", "greeting"):
-        if max(chance for intent, chance in reading.intents if intent == frames[best].intents[0]) < 0.3:
+        if beliefs[best] < 0.3:
             raise failure or _unsure(frames[best], Frame((reading.intents[1][0],)))
         linker, spanned = Linker(upload.circuit), " ".join(span.text for span in frames[best].spans).lower()
         named = (w for w in reading.plain_words if len(w) > 1 and w != "Is" and w.lower() not in spanned)

@@ -87,7 +87,8 @@ def _as_value(text: str, kind: str) -> Meaning | None:
     if quantity and unit and not re.match(r"0\d", text) and (quantity.value > 0 or is_source):
         value = None if kind.startswith("ac_") else quantity.value
         if quantity.unit == unit:
-            return Meaning(0.5 * (quantity.value == 0), text=text, value=value)
+            is_rare = text.endswith("mF")  # and a handwritten µ is much like an m
+            return Meaning(0.5 * (quantity.value == 0) + 0.3 * is_rare, text=text, value=value)
         if not quantity.unit and text[-1].isdigit() and not re.search("[A-Za-zµ]", text):
             return Meaning(0.9 if len(text) == 1 else 0.6, text=text, value=value)
         if not quantity.unit and (quantity.value < 1) == (unit in "FHA"):
