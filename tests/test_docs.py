@@ -23,6 +23,7 @@ def test_the_json_example_opens():
 
 def test_every_example_question_is_answered(examples):
     rows = [line for line in (ROOT / "docs/questions.md").read_text(encoding="utf-8").splitlines() if line[:1] == "|"]
-    questions, conversation = re.findall("`(.+?)`", " ".join(rows)), Conversation(examples / "amplifier.png")
+    questions = [text for text in re.findall("`(.+?)`", " ".join(rows)) if not re.match("WIRESIGHT_|http", text)]
+    conversation = Conversation(examples / "amplifier.png")
     assert len(questions) > 15
     assert [question for question in questions if conversation.ask(question).status != "answered"] == []

@@ -28,8 +28,10 @@ def with_dependent_source(expression):
     drawing = Drawing(Random(3))
     drawing.snug = False
     drawing.part("voltage_source", (0, 0), (0, 4), "10V")
-    drawing.part("resistor", (4, 0), (4, 4), "R1", "5Ω")
-    drawing.part("dependent_current_source", (8, 0), (8, 4), expression)
+    drawing.part("resistor", (4, 0), (4, 4))
+    drawing.part("dependent_current_source", (8, 0), (8, 4))
+    drawing.captions.append(Caption(["R1", "5Ω"], np.array([3.7, 1.5, 4.3, 2.5]), "R"))
+    write(drawing, expression, 8.4, 2, "R")
     drawing.part("resistor", (12, 0), (12, 4), "R2", "3Ω")
     drawing.wire((0, 0), (4, 0))
     drawing.wire((8, 0), (12, 0))

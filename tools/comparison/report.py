@@ -72,11 +72,12 @@ def _fact_change(first: Side, second: Side, a: int, b: int) -> str | None:
     changed = [key for key in mine | theirs if mine.get(key) != theirs.get(key)]
     if not changed:
         return None
+    if changed == ["value"]:
+        return f"is {mine.get('value', 'none')} in the first, but {theirs.get('value', 'none')} in the second"
     old, new = (
-        listed(facts.get(key, "none") if key == "value" else f"{key} {facts.get(key, 'none')}" for key in changed)
-        for facts in (mine, theirs)
+        listed(f"{key}={facts[key]}" if key in facts else f"no “{key}”" for key in changed) for facts in (mine, theirs)
     )
-    return f"is {old} in the first, but {new} in the second"
+    return f"has {old} in the first, but {new} in the second"
 
 
 def _place(side: Side, net: str, part: int) -> str:

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from ..circuit.names import is_supply, plain
-from .arrays import Array
+from .arrays import Array, pieces_of, window
 from .detection import Sheet, gap
 from .symbols import Symbol
 from .text import Label
@@ -78,13 +78,27 @@ def _along_wire(tracing: Tracing, at: Array, way: Array) -> tuple[int, str] | No
     return None
 
 
+def _by_shaft(sheet: Sheet, head: Array) -> Array | None:
+    """The way of an arrow that stands apart from the wires: from its shaft's middle to its head."""
+    rows, columns = window(np.tile(head, 2), 2.5 * UNIT)
+    pieces, stats, _ = pieces_of(sheet.view[rows, columns] > 60)
+    at = head - (columns.start, rows.start)
+    for piece in np.setdiff1d(pieces[window(np.tile(at, 2), 2)], 0)[:1]:
+        corner, size = stats[piece, :2], stats[piece, 2:4]
+        offset = (at - corner - size / 2)[along := size.argmax()]
+        if 2 * size.min() < size.max() < 2.2 * UNIT and abs(offset) > 0.2 * size.max():
+            return np.eye(2)[along] * np.sign(offset)
+    return None
+
+
 def _current(sheet: Sheet, tracing: Tracing, label: Label, name: str) -> MarkedCurrent | None:
     heads = [(head.score - gap(label.mark, head.centre) / 2, head, way) for way in ARROWS for head in sheet.marks[way]]
     heads = list(compress(heads, tracing.clear_of_symbols([head.centre for _, head, _ in heads]) > 0))
     fit, head, way = max(heads, key=lambda offer: offer[0], default=(0, None, ""))
     if not head or fit < 0.05 or gap(label.mark, head.centre) > 0.9:
         return None
-    heading = np.array(ARROWS[way])
+    heading = _by_shaft(sheet, head.centre)
+    heading = np.array(ARROWS[way]) if heading is None else heading
     beside = _alongside(tracing, head.centre - 0.25 * UNIT * heading, heading, 0.7)
     into = _along_wire(tracing, head.centre, heading) or (beside[:2] if beside else None)
     return MarkedCurrent(label, name, into) if into else None

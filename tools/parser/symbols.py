@@ -168,6 +168,18 @@ def _with_rays(sheet: Sheet, symbol: Symbol) -> Symbol:
     return weighed.as_kind(weighed.likeliest_kind)
 
 
+def _on_outline(sheet: Sheet, symbol: Symbol) -> Symbol:
+    """A large box is placed only roughly, but a chip's outline shows exactly where its pins are."""
+    contours, nesting = cv2.findContours((sheet.view > 50).astype(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    for hole in (contour for at, contour in enumerate(contours) if nesting[0, at, 3] >= 0):
+        left, top, width, height = cv2.boundingRect(hole)
+        box, area = (left - 2, top - 2, left + width + 2, top + height + 2), width * height
+        is_alike = 0.4 < area / symbol.mark.size.prod() < 2 and shared_area(box, symbol.mark.box) > 0.75
+        if is_alike and cv2.contourArea(cv2.convexHull(hole)) > 0.85 * area:
+            return replace(symbol, mark=Mark(box, symbol.mark.score))
+    return symbol
+
+
 def classify(sheet: Sheet) -> list[Symbol]:
     """Likeliest first, and with the unlikely ones too. An unsure one is looked at every way round."""
     marks = sheet.marks["symbol"]
@@ -187,4 +199,5 @@ def classify(sheet: Sheet) -> list[Symbol]:
         room = 0.5 if symbol.mark.score > 0.4 else 0.25
         if symbol.presence > 0.1 and all(shared_area(symbol.mark.box, k.mark.box) < room for k in kept):
             kept.append(symbol.as_kind(symbol.likeliest_kind))
+    kept = [_on_outline(sheet, symbol) if symbol.kind == "ic" else symbol for symbol in kept]
     return [_with_rays(sheet, symbol) if symbol.kind == "diode" else symbol for symbol in kept]

@@ -55,6 +55,7 @@ def _rub_out(mask: Array, symbol: Symbol) -> None:
     size, centre = symbol.mark.size, symbol.mark.centre
     has_empty_corners = symbol.is_diagonal or symbol.kind in AMPLIFIERS
     half = size / 4 if has_empty_corners else size / 2 - np.minimum(0.1 * UNIT, size / 6)
+    half = size / 2 + 1 if symbol.kind == "ic" else half
     if len(symbol.pins) == 2 and not has_empty_corners:  # a box resistor's long sides look like wire
         across = np.ptp(list(symbol.pins.values()), axis=0).argmin()
         half[across] = size[across] / 2
