@@ -37,6 +37,7 @@ from .vocabulary import (
 )  # fmt: skip
 
 _ANY_PART = frozenset("part parts component components element elements device devices branch one ones".split())
+_LOOK_ALIKES = {"5": "s", "s": "5", "0": "o", "o": "0", "8": "b", "b": "8", "l": "i", "i": "l"}
 _ENGLISH = frozenset("a i in is it if on at to of or as be do no so up me the an my one".split())
 _RELATION = re.compile(
     r"(.*?\w.*?) (?:(?:that|which) is |that's )?(?:(?:connected|attached|tied|going|sitting|wired) )?"
@@ -61,6 +62,11 @@ class Linker:
                 self.parts[name].append(part)
         self.nets = {plain(name): net for name, net in ({n: n for n in circuit.nets} | circuit.net_labels).items()}
         self.nets = dict.fromkeys([*GROUND_WORDS, "0"], GROUND) | self.nets
+        drawn = [(key, parts) for key, parts in self.parts.items() if len(key) > 1 and parts[0].box and parts[0].label]
+        for key, parts in drawn:  # RS may have been read as R5. Answers give the name as it was read.
+            for alias in (key[:-1] + last for last in _LOOK_ALIKES.get(key[-1], "")):
+                if key[0] in "rclqmd" and not any(alias in names for names in (self.parts, self.nets, _ENGLISH)):
+                    self.parts[alias] = parts
 
     def names_a_part(self, word: str) -> bool:
         key = plain(word)

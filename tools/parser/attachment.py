@@ -133,7 +133,8 @@ def _terminals(sheet: Sheet, tracing: Tracing) -> list[tuple[Array, int]]:
 def _weigh_numbering(names: dict[int, Attached]) -> None:
     """Numbered names are seldom repeated, and seldom leave a lower number unused. The surest are settled first."""
     settled: set[str] = set()
-    uses = Counter(plain(found.meaning.name or "")[:1] for found in names.values())
+    written = [plain(found.meaning.name or "") for found in names.values()]
+    uses = Counter(name[:1] for name in written if name[1:2].isdigit())
 
     def plausibility(name: str) -> float:
         numbered = re.fullmatch(r"([a-z])(\d+)", name)

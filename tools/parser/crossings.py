@@ -40,6 +40,16 @@ def _leads_nowhere(skeleton: Skeleton, arm: Arm, leads: dict[int, str]) -> bool:
     return not fresh and not reached & leads.keys() and np.abs(points - arm.points[0]).max() < 2 * UNIT
 
 
+def _is_staggered(arms: list[Arm]) -> bool:
+    """Two tees, one to each side and a little apart, thin into what looks like a cross."""
+    for first, second in (arms[::2], arms[1::2]):
+        if min(len(first.points), len(second.points)) > 0.6 * UNIT:
+            near, far = (np.abs(first.points[at] - second.points[at]).min() for at in (UNIT // 3, UNIT // 2))
+            if near == far > 0.13 * UNIT:
+                return True
+    return False
+
+
 def judge_meetings(
     skeleton: Skeleton, sheet: Sheet, kinds: list[str], leads: dict[int, str]
 ) -> tuple[list[list[int]], list[Link]]:
@@ -57,26 +67,37 @@ def judge_meetings(
     # A pen leaves a blot where two strokes touch, so only a sure dot shows a habit.
     dotted_share = (dots[~four_ways] > (0.6 if skeleton.is_ruled else 0.93)).sum() / ((~four_ways).sum() + 0.5)
     is_routed = sum(1.5 if kind in {*FETS, *AMPLIFIERS, "ic"} else kind in TRANSISTORS for kind in kinds) >= 2
-    links = []
+    links, centres = [], np.array([fork.centre for fork in forks])
     for index in np.nonzero(four_ways)[0]:
         meeting = forks[index]
         arms = meeting.in_order
         seen = sheet.score_near("hop", meeting.centre, 0.4 * UNIT)
         dot, hop, plain = np.array(
-            [dots[index], hops[index] * ((1 if skeleton.is_ruled else 0.1) + 60 * seen**2), plains[index]]
+            [
+                dots[index] * (1 + 20 * sheet.score_near("dot", meeting.centre, 0.2 * UNIT) ** 2),
+                hops[index] * ((1 if skeleton.is_ruled else 0.1) + 60 * seen**2),
+                plains[index],
+            ]
         )
-        if not (meeting.runs_straight_through or hop > dot + plain):
+        slants = np.array([np.abs(arm.heading).min() > 0.25 for arm in arms])
+        is_slanted = slants.sum() > 2
+        could_cross = meeting.runs_straight_through or (is_slanted and dotted_share > 0.5)
+        if hop < dot + plain and (not could_cross or (skeleton.is_ruled and not slants.any() and _is_staggered(arms))):
             groups.append([arm.path for arm in arms] + meeting.inner_paths)
             continue
         ends = [leads.get(arm.path) for arm in arms]
         if_plain = 3 - 7 * dotted_share - 5.5 * is_routed
-        if_plain -= 4 * (min(np.abs(arm.heading).min() for arm in arms) > 0.3)  # diagonals cross-couple
+        if_plain -= 4 * is_slanted  # diagonals cross-couple
         if_plain += (2 if is_routed else 3.5) * (hops[four_ways] > 0.9).any() + 2 * all(ends) * (not is_routed)
         # Nobody crosses a rail only to end just beyond it in a ground or a supply.
         stubs = [arm for arm in arms if len(arm.points) < 1.3 * UNIT and abs(arm.heading[1]) > 0.5]
         if any(leads.get(arm.path) == "ground" or _leads_nowhere(skeleton, arm, leads) for arm in stubs):
             if_plain += 5.5
+        if skeleton.is_ruled and not is_slanted and (slants[:2] != slants[2:]).any():
+            if_plain += 5  # the tail of a label's bubble, or one ray of a star
         joins = (0.998 * dot + 0.002 * hop + plain / (1 + math.exp(-if_plain))) / (dot + hop + plain)
         groups += [[arm.path for arm in arms[::2]] + meeting.inner_paths, [arm.path for arm in arms[1::2]]]
-        links.append(Link((arms[0].path, arms[1].path), float(logit(joins)), meeting.centre, "crossing"))
+        is_crowded = (np.hypot(*(centres - meeting.centre).T) < 0.3 * UNIT).sum() > 1
+        odds = max(float(logit(joins)), -2) if is_crowded and plain > hop else float(logit(joins))
+        links.append(Link((arms[0].path, arms[1].path), odds, meeting.centre, "crossing"))
     return groups, links

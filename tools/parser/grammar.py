@@ -109,6 +109,10 @@ def meanings(text: str, kind: str) -> tuple[Meaning, ...]:
             return (replace(value, misfit=min(name.misfit + value.misfit, 1.5) - 0.3, name=name.name),)
     text = text.lstrip("=,: ").rstrip("=.,: ")
     found = _as_name(text.replace(" ", ""), kind), _as_value(text.replace(" ", ""), kind)
+    if not any(found) and len(words := text.split()) == 2:  # two labels that touch
+        return tuple(
+            replace(m, misfit=m.misfit + 0.5) for w in words if len(w) > 2 for m in meanings(w, kind) if m.misfit < 0.2
+        )
     return tuple(meaning for meaning in found if meaning)
 
 

@@ -5,6 +5,7 @@ only chooses among the kinds that the symbol network finds possible.
 """
 
 import math
+from collections import Counter
 from dataclasses import replace
 from itertools import combinations
 
@@ -153,9 +154,18 @@ def settle(sheet: Sheet, candidates: list[Symbol], labels: list[Label]) -> Traci
     else:
         tracing = trace(sheet, settled)
     loose = [number for number, _ in tracing.loose_pins]
+    uses = Counter(tracing.joined[n, pin] for n, symbol in enumerate(tracing.symbols) for pin in symbol.pins)
+
+    def is_a_port(number: int) -> bool:
+        """A block with one wire to the circuit is a label's flag."""
+        symbol = tracing.symbols[number]
+        own = Counter(tracing.joined[number, pin] for pin in symbol.pins)
+        return symbol.kind == "unknown" and sum(uses[net] > count for net, count in own.items()) < 2
+
     wired = [
         symbol
         for number, symbol in enumerate(settled)
         if loose.count(number) < len(tracing.symbols[number].pins) and (number not in loose or symbol.presence > 0.7)
+        if not is_a_port(number)
     ]
     return trace(sheet, wired) if len(wired) < len(settled) else tracing

@@ -16,7 +16,7 @@ from .symbols import Symbol
 
 _SENSING = frozenset({"gate", "base", "in+", "in-", "in", "in1", "in2"})
 _CHANNELS = ("drain", "source"), ("collector", "emitter"), ("in+", "in-"), ("p1", "p2"), ("s1", "s2")
-_SHORTED, _UNDRIVEN, _DANGLING, _SUPPLY_SHORT = 4.0, 3.0, 2.0, 7.0
+_SHORTED, _UNDRIVEN, _DANGLING, _SUPPLY_SHORT = 4.0, 3.5, 2.0, 7.0
 _MOST_WEIGHED = 60
 
 

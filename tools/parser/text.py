@@ -156,7 +156,18 @@ def _rejoined(sheet: Sheet, labels: list[Label]) -> list[Label]:
     return joined
 
 
+def _parted(label: Label) -> list[Label]:
+    """The names of two parts that face one another may touch: `P5P6`."""
+    if not (names := re.fullmatch(r"(([A-Z]{1,2})\d\d?) ?(\2\d\d?)", label.text)):
+        return [label]
+    (left, top, right, bottom), chance = label.mark.box, label.spellings[label.text]
+    cut = left + (right - left) * len(names[1]) / len(label.text)
+    halves = (names[1], (left, top, cut, bottom)), (names[3], (cut, top, right, bottom))
+    return [Label(Mark(box, label.mark.score), {text: chance}) for text, box in halves]
+
+
 def read_labels(sheet: Sheet, symbols: list[Symbol]) -> list[Label]:
     boxes = label_boxes(sheet, [symbol for symbol in symbols if symbol.presence > SURE])
     read = zip(boxes, _read(sheet, boxes), strict=True)
-    return _rejoined(sheet, [Label(grown, spelt) for (_, grown), spelt in read if sum(spelt.values()) > 0.1])
+    labels = [Label(grown, spelt) for (_, grown), spelt in read if sum(spelt.values()) > 0.1]
+    return [half for label in _rejoined(sheet, labels) for half in _parted(label)]

@@ -64,6 +64,8 @@ def _attach_pins(tracing: Tracing) -> list[Arm]:
             targets.append((to_pins[other] + (0.1 if facing else 0.4) * UNIT, pins[other][0], None))
             if facing and to_pins[other] < 0.4 * UNIT:
                 tracing.sure.union(key, pins[other][0])
+        if len(tracing.symbols[key[0]].pins) == 1 and on_wires.min() > 0.35 * UNIT:
+            del targets[0]  # an arrow beside a wire looks like a ground
         offers += [(cost, number, target, end) for cost, target, end in targets if cost < _PIN_REACH]
     attached, taken_by, used = set(), {}, set()
     for _, number, target, end in sorted(offers, key=lambda offer: offer[0]):
