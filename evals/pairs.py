@@ -1,14 +1,18 @@
 """Precision, recall and F1 over the pairs of parts that share a net.
 
 python -m wiresight.evals.pairs FOLDER, where FOLDER holds pages.jsonl. A page's `nets` are lists of places in its
-`symbols`. A part that matches no symbol on those nets makes false pairs.
+`symbols`. Those lists take a switch for a plain wire, so one that is rightly read is taken so too. Any other part that
+matches no symbol on the nets makes false pairs.
 """
 
 import json
 import sys
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from itertools import combinations
 from pathlib import Path
+
+from networkx.utils import UnionFind
 
 from ..tools.circuit import Circuit
 from ..tools.errors import UnreadableInput
@@ -25,7 +29,14 @@ def pair_counts(circuit: Circuit, page: dict) -> tuple[int, int, int]:
     wired = sorted({index for net in page["nets"] for index in net})
     found = matched(circuit, [page["symbols"][index]["box"] for index in wired])
     index_of = {part.name: wired[place] for place, part in found.items()}
-    read = _pairs((index_of.get(pin.part, pin.part) for pin in pins) for pins in circuit.nets.values())
+    switches = matched(circuit, [symbol["box"] for symbol in page["symbols"] if symbol["label"] == "switch"]).values()
+    switches, joined, nets = [part for part in switches if "switch" in part.kind], UnionFind(), defaultdict(list)
+    for switch in switches:
+        joined.union(*switch.nets)
+    for part in (part for part in circuit.parts if part not in switches):
+        for net in part.nets:
+            nets[joined[net]].append(index_of.get(part.name, part.name))
+    read = _pairs(nets.values())
     truth = _pairs(page["nets"])
     return len(read & truth), len(read), len(truth)
 

@@ -97,11 +97,14 @@ def _is_lettering(symbol: Symbol, labels: list[Label]) -> bool:
 
 
 def _is_supply_arrow(symbol: Symbol, labels: list[Label]) -> bool:
-    """A triangle that points up at VCC, or down at −12 V, is no ground."""
-    if symbol.kind != "ground":
+    """A triangle that points up at VCC, or down at −12 V, is no ground. Nor is one with a signal's name an antenna."""
+    if symbol.kind not in ("ground", "antenna"):
         return False
     centre, size = symbol.mark.centre, symbol.mark.size
-    near = [label for label in labels if is_supply(label.text) and gap(label.mark, centre, size) < 0.6]
+    near = [label for label in labels if gap(label.mark, centre, size) < 0.6]
+    if symbol.kind == "antenna":
+        return bool(near) and not any(plain(label.text).startswith(("a", "e", "rf")) for label in near)
+    near = [label for label in near if is_supply(label.text)]
     if symbol.pins["port"][1] > centre[1] + 0.2 * size[1]:
         return bool(near)
     return any(plain(label.text).startswith(("-", "vee")) and label.mark.centre[1] > centre[1] for label in near)
