@@ -16,7 +16,7 @@ from .export import export
 from .loop import Recipe, train
 from .warm_start import warm_start
 
-_PAGES, _LABELS, _LABELS_FOR_STOCK = 8800, 110_000, 70_000
+_PAGES, _LABELS, _LABELS_FOR_STOCK = 12_000, 120_000, 72_000
 
 
 class Network(StrEnum):
@@ -30,8 +30,8 @@ class Network(StrEnum):
 
 # Each is the number of steps, and the pace.
 _SCHEDULES = {
-    "page": (38_000, 0.5), "symbol": (40_000, 0.5), "meeting": (5000, 0.5), "text": (32_000, 0.5),
-    "text-stock": (6000, 0.5), "question": (2400, 1.0),
+    "page": (55_000, 0.5), "symbol": (48_000, 0.5), "meeting": (7000, 0.5), "text": (38_000, 0.5),
+    "text-stock": (5500, 0.5), "question": (9000, 1.0),
 }  # fmt: skip
 
 

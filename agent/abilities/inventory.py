@@ -40,8 +40,8 @@ def find_parts(
     by_value = not equal is above is below is None
     noun = f"{'such ' * by_value}{plural(sort.noun, len(names))}"
     text = f"There {'is' if len(names) == 1 else 'are'} {len(names) or 'no'} {noun}{f': {some(names)}' * bool(names)}."
-    rests_on: tuple[Topic, ...] = ("presence", "kind") if sort.kinds else ("presence",)
-    rests_on += ("value",) if by_value else ()
+    matters: dict[Topic, object] = {"presence": True, "kind": sort.kinds, "value": by_value}
+    rests_on: tuple[Topic, ...] = tuple(topic for topic in matters if matters[topic])
     return Finding(given_as(names, give), text, parts=names, rests_on=rests_on, local=False)
 
 

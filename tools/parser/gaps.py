@@ -53,12 +53,12 @@ def bridge_gaps(sheet: Sheet, skeleton: Skeleton, ends: list[Arm], stray: set[in
         costs[(skeleton.path_of == end.path) | ((skeleton.points - tip) @ heading < -1)] = np.inf
         nearest, terminal = costs.argmin(), sheet.score_near("terminal", tip, 0.35 * UNIT)
         # A bare end that all but touches another wire is a break, however like a terminal it looks.
-        if terminal > (0.6 if costs[nearest] < _GAP else 0.4):
+        if terminal > (0.75 if costs[nearest] < _GAP else 0.4):
             continue
         if link := _in_line(sheet, skeleton, end, [other for other in ends if not {end.path, other.path} <= stray]):
             links[index] = link
         elif costs[nearest] < 1.6 * _GAP and len(end.points) > 0.3 * UNIT and end.path not in stray:
-            odds = 6 * (1 - costs[nearest] / _GAP) + (-3 if skeleton.is_ruled else 0.7)
+            odds = 6 * (1 - costs[nearest] / _GAP) + (-1.5 if skeleton.is_ruled else 0.7)
             odds += 4 * _is_inked(sheet, tip, skeleton.points[nearest])
             links[index] = Link((end.path, int(skeleton.path_of[nearest])), float(odds), tip, "gap")
     return links
