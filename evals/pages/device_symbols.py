@@ -59,13 +59,18 @@ def field_effect(kind: str, chance: Random, by_hand: bool) -> Shape:
     else:
         is_heavy = not by_hand and roll < 0.65 and chance.random() < 0.4
         bubble = chance.uniform(0.11, 0.3) * (not is_n and (roll < 0.18 or (roll < 0.5 and chance.random() < 0.1)))
+        is_between = roll < 0.18 and chance.random() < 0.3  # the bubble sits between the bars
+        gap, bubble = (max(bubble, gap) if is_between else gap), bubble * (not is_between)
         shape.add(minus(bar - gap, 0, reach, True), line(start, gate_y, bar - gap - bubble, gate_y))
+        if is_between and not is_n:
+            shape.add(arc(bar - gap / 2, 0, gap / 2, gap * chance.uniform(0.5, 0.7)))
         if bubble:
             shape.add(arc(bar - gap - bubble / 2, 0, bubble / 2, bubble / 2), filled=is_heavy and size < 0.185)
         if is_heavy:
-            shape.add(*(rectangle(x - gap / 5, -reach, x + gap / 5, reach) for x in (bar, bar - gap)), filled=True)
+            shape.add(*(rectangle(x - 0.022, -reach, x + 0.022, reach) for x in (bar, bar - gap)), filled=True)
         if roll > 0.5:
-            shape.add(_pointing((-0.04, 0), (bar, 0), is_n, size), filled=filled)
+            ends = (chance.uniform(-0.08, 0.02), 0), (bar + chance.uniform(0, 0.06), 0)
+            shape.add(_pointing(*ends, is_n, size * chance.uniform(0.8, 1.3)), filled=filled)
             if roll < 0.58 or 0.65 < roll < 0.7:
                 shape.add(line(bar, 0, 0.12, 0)).pins["body"] = (0.12, 0)
             else:
@@ -85,6 +90,7 @@ def amplifier(kind: str, chance: Random, by_hand: bool) -> Shape:
     half = chance.uniform(0.35, 0.6) if kind == "not" else chance.uniform(0.4 if kind == "amplifier" else 0.6, 1.2)
     half *= chance.uniform(1, 1.5) if kind != "not" and chance.random() < 0.25 else 1
     height = half * chance.uniform(0.75, 1.15)
+    height *= chance.uniform(0.55, 1) if kind == "amplifier" else 1
     blunt = height * chance.uniform(0.3, 0.6) * (chance.random() < {"amplifier": 0.4, "opamp": 0.08}.get(kind, 0))
     shape = Shape({"out": (half, 0)})
     shape.add(line(-half, -height, half, -blunt, half, blunt, -half, height, -half, -height))

@@ -50,7 +50,9 @@ def resistor(kind: str, chance: Random, by_hand: bool) -> Shape:
             shape.arrow((x - 0.3, -0.85), (x, -0.45), 0.15, filled)
     elif kind == "potentiometer":
         reach, tip = height + chance.uniform(0.2, 0.45), height * chance.uniform(0.6, 1.2)
-        shape.arrow((0, -reach), (0, -tip), chance.uniform(0.1, 0.24), filled).pins["wiper"] = (0, -reach)
+        reach = tip + 0.16 if chance.random() < 0.3 else reach  # little more than an arrow head
+        x = chance.gauss(0, 0.08) * (chance.random() < 0.3)
+        shape.arrow((x, -reach), (x, -tip), chance.uniform(0.08, 0.24), filled).pins["wiper"] = (x, -reach)
     return shape
 
 
@@ -151,14 +153,15 @@ def source(kind: str, chance: Random, by_hand: bool) -> Shape:
         elif marked:
             shape.add(*plus(-0.7 * radius, 0, 0.06), minus(0.7 * radius, 0, 0.06, upright))
     elif plain and roll < 0.22:
-        if is_current or roll < 0.13:
+        if is_current or roll < 0.1:
             shape.add(minus(0, 0, radius, is_current))
-        elif roll < 0.17:
+        elif roll < 0.13:
             shape.add(*(minus(x, 0, 0.45 * radius, True) for x in (-0.07, 0.07)))
         if is_current:
             shape.beside += Shape({}).arrow((-radius, 0), (-radius - 0.22, 0), 0.18, False).strokes
         else:
-            shape.beside += [*plus(-radius - 0.05, -0.42, sign), minus(radius + 0.05, -0.42, sign, upright)]
+            out, aside = radius + chance.uniform(0, 0.2), -chance.uniform(0.18, 0.45)
+            shape.beside += [*plus(-out, aside, sign), minus(out, aside, sign, upright)]
     elif is_current:
         reach = radius * chance.uniform(0.5, 0.72)
         drift = chance.gauss(0, 0.06) * by_hand

@@ -140,7 +140,7 @@ def _weigh_numbering(names: dict[int, Attached]) -> None:
         numbered = re.fullmatch(r"([a-z])(\d+)", name)
         if not numbered:
             return 1
-        return 0.04 if name in settled else 0.3 if int(numbered[2]) > uses[numbered[1]] else 1
+        return 0.04 if name in settled else 0.3 ** min(1.5, max(0, int(numbered[2]) - uses[numbered[1]]))
 
     for number, found in sorted(names.items(), key=lambda item: -item[1].readings[0][0]):
         weighed = [(share * plausibility(plain(meaning.name or "")), meaning) for share, meaning in found.readings]

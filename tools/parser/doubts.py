@@ -211,5 +211,8 @@ def find_doubts(reading: Reading, circuit: Circuit) -> tuple[Doubt, ...]:
     for number, name in reading.names.items():
         doubts += _about_symbol(reading.tracing.symbols[number], name)
         doubts += _about_text(attachment.names[number], name, "name") if number in attachment.names else []
-        doubts += _about_text(attachment.values[number], name, "value") if number in attachment.values else []
+        if value := attachment.values.get(number):
+            doubts += _about_text(value, name, "value")
+            if (value.meaning.text or "").isdigit() and number not in attachment.names and len(attachment.names) > 1:
+                doubts.append(_doubt(name, "value", f"{name}'s value {value.meaning.text} may be a misread name."))
     return tuple({doubt.message: doubt for doubt in [*doubts, *_about_leftovers(reading)]}.values())

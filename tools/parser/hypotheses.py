@@ -5,6 +5,7 @@ only chooses among the kinds that the symbol network finds possible.
 """
 
 import math
+import re
 from collections import Counter
 from dataclasses import replace
 from itertools import combinations
@@ -18,7 +19,7 @@ from .attachment import distances
 from .detection import Mark, Sheet, gap, shared_area
 from .grammar import meanings
 from .symbol_kinds import CLASSES
-from .symbols import SURE, Symbol, windings
+from .symbols import SURE, Symbol, windings, with_rays
 from .text import Label
 from .tracing import Tracing, trace
 from .views import UNIT
@@ -79,6 +80,22 @@ def _reconsidered(symbol: Symbol, tracing: Tracing, labels: list[Label]) -> Symb
     return weighed.as_kind(weighed.likeliest_kind)
 
 
+def _with_wiper(symbol: Symbol, tracing: Tracing) -> Symbol:
+    """A wire that runs squarely into a resistor's side is a wiper, however small its arrow."""
+    if symbol.kind not in ("resistor", "variable_resistor") or symbol.is_diagonal:
+        return symbol
+    along = int(np.ptp(list(symbol.pins.values()), axis=0).argmax())
+    for end in tracing.unclaimed_ends:
+        tip, offset = end.points[0], end.points[0] - symbol.mark.centre
+        is_square = end.heading[1 - along] * np.sign(offset[1 - along]) > 0.6
+        if is_square and abs(offset[along]) < 0.5 * symbol.mark.size[along] and gap(symbol.mark, tip) < 0.15:
+            pins = ((n, pin) for n, other in enumerate(tracing.symbols) for pin in other.pins)
+            if len(end.points) > 0.4 * UNIT and any(tracing.joined[pin] == tracing.joined[end.path] for pin in pins):
+                chances = 0.2 * symbol.chances + 0.8 * (np.array(CLASSES) == "potentiometer")
+                return replace(symbol, kind="potentiometer", chances=chances, pins=symbol.pins | {"wiper": tip})
+    return symbol
+
+
 def _fills_a_gap(symbol: Symbol, tracing: Tracing) -> bool:
     tips = np.array([end.points[0] for end in tracing.unclaimed_ends if len(end.points) > 0.4 * UNIT])
     reach = _distances(np.array(list(symbol.pins.values())), tips)
@@ -103,7 +120,7 @@ def _is_supply_arrow(symbol: Symbol, labels: list[Label]) -> bool:
     centre, size = symbol.mark.centre, symbol.mark.size
     near = [label for label in labels if gap(label.mark, centre, size) < 0.6]
     if symbol.kind == "antenna":
-        return bool(near) and not any(plain(label.text).startswith(("a", "e", "rf")) for label in near)
+        return any(re.search(r"^[v+]|\dv|in$|out|clk", plain(label.text)) for label in near)
     near = [label for label in near if is_supply(label.text)]
     if symbol.pins["port"][1] > centre[1] + 0.2 * size[1]:
         return bool(near)
@@ -141,6 +158,8 @@ def _with_transformers(symbols: list[Symbol], sheet: Sheet) -> list[Symbol]:
 
 def settle(sheet: Sheet, candidates: list[Symbol], labels: list[Label]) -> Tracing:
     candidates = [symbol for symbol in candidates if not _is_supply_arrow(symbol, labels)]
+    legible = [label.mark for label in labels if label.spellings[label.text] > (0.15 if label.text[1:] else 0.5)]
+    candidates = [with_rays(sheet, s, legible) if s.kind == "diode" else s for s in candidates]
     # Crowded corners pass for the boxed kinds, which the networks have seen few real examples of.
     candidates = [s for s in candidates if not _is_lettering(s, labels) and (s.pins or s.presence > SURE)]
     likely = [symbol for symbol in candidates if symbol.presence > _LIKELY]
@@ -151,7 +170,7 @@ def settle(sheet: Sheet, candidates: list[Symbol], labels: list[Label]) -> Traci
         if reach.min(initial=1) < 1:
             nearby[int(np.argmin(reach))].append(label)
     settled = [_reconsidered(symbol, tracing, near) for symbol, near in zip(found, nearby, strict=True)]
-    settled = _with_transformers(settled, sheet)
+    settled = _with_transformers([_with_wiper(symbol, tracing) for symbol in settled], sheet)
     if [symbol.kind for symbol in settled] == [symbol.kind for symbol in likely]:
         tracing.symbols = [replace(old, chances=new.chances) for old, new in zip(tracing.symbols, settled, strict=True)]
     else:

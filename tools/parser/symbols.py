@@ -10,7 +10,7 @@ from scipy.special import expit, softmax
 
 from ... import weights
 from ..circuit.kinds import FETS, KINDS, TRANSISTORS
-from .arrays import Array, Box
+from .arrays import Array, Box, window
 from .detection import Mark, Sheet, shared_area
 from .symbol_kinds import CLASSES, MAP_OF_PIN
 from .views import PIN_MAPS, STRIDE, SYMBOL_SIDE, UNIT, brightened, symbol_frame, warped
@@ -157,10 +157,15 @@ def _looked_at(views: Array, ways: list[tuple[bool, int]]) -> tuple[Array, Array
     return np.mean(logits, axis=0), np.mean([expit(m.swapaxes(2, 3) if swapped else m) for swapped, m in unturned], 0)
 
 
-def _with_rays(sheet: Sheet, symbol: Symbol) -> Symbol:
-    """A diode's box may leave out the rays that make it an LED, so look to each side of it as well."""
+def with_rays(sheet: Sheet, symbol: Symbol, lettering: list[Mark]) -> Symbol:
+    """A diode's box may leave out the rays that make it an LED, so look too at a side that has loose ink."""
     across = np.eye(2)[np.ptp(list(symbol.pins.values()), axis=0).argmin()] * 0.6 * symbol.mark.size.max()
     boxes = [tuple(np.add(symbol.mark.box, side)) for side in ((*-across, 0, 0), (0, 0, *across))]
+    loose = (sheet.view > 60) & (cv2.dilate(sheet.wires, np.ones((5, 5), np.uint8)) < 0.3)
+    for mark in (symbol.mark, *lettering):
+        loose[window(mark.box, 2)] = False
+    if not (boxes := [box for box in boxes if loose[window(box)].mean() > 0.015]):
+        return symbol
     led, chances = CLASSES.index("led"), symbol.chances.copy()
     share = softmax(_looked_at(_views(sheet, boxes), _WAYS[:2])[0], axis=1)[:, led].max() ** 2
     chances[[led, CLASSES.index("diode")]] += np.array([1, -1]) * share * chances[CLASSES.index("diode")]
@@ -199,5 +204,4 @@ def classify(sheet: Sheet) -> list[Symbol]:
         room = 0.5 if symbol.mark.score > 0.4 else 0.25
         if symbol.presence > 0.1 and all(shared_area(symbol.mark.box, k.mark.box) < room for k in kept):
             kept.append(symbol.as_kind(symbol.likeliest_kind))
-    kept = [_on_outline(sheet, symbol) if symbol.kind == "ic" else symbol for symbol in kept]
-    return [_with_rays(sheet, symbol) if symbol.kind == "diode" else symbol for symbol in kept]
+    return [_on_outline(sheet, symbol) if symbol.kind == "ic" else symbol for symbol in kept]

@@ -76,6 +76,10 @@ def _attach_pins(tracing: Tracing) -> list[Arm]:
             used.add(end)
             if end is not None:
                 taken_by[end] = key[0]
+    for cost, number, target, end in offers:  # a pin that abuts another may have a wire as well
+        if end is not None and end not in used and cost < 0.3 * UNIT and pins[number][0][1] != "through":
+            tracing.sure.union(pins[number][0], target)
+            used.add(end)
     tracing.loose_pins = [key for key, _, _ in pins if key not in attached and key[1] != "through"]
     return [end for number, end in enumerate(ends) if number not in used]
 
