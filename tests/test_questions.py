@@ -57,6 +57,7 @@ def talk(saved):
         ("V1 a 0 9 | R1 a b 1k | R2 b 0 2k | I1 0 b 1m", "With I1 turned off, what is the voltage at b?", 6),
         ("V1 b 0 1 | Q1 b b 0 N | .model N NPN(BF=160)", "what is the beta of Q1?", 160),
         ("V1 a 0 1 | R1 a 0 1k | H1 b 0 V1 5 | E1 c 0 a 0 2", "H1 is a: (A) VCVS (B) VCCS (C) CCCS (D) CCVS", "D"),
+        (DIVIDER, "An ammeter in series with R2 would show how much?", 2e-3),
         (TUNED, "what is the reactance of L1 at 1 kHz?", 2 * math.pi),
         ("V1 a 0 SIN(0 10 50) | R1 a 0 100", "what is the RMS current through R1?", 0.1 / math.sqrt(2)),
         (AMPLIFIER, "what is the value of the emitter resistor?", 1000),

@@ -38,6 +38,7 @@ from .vocabulary import (
 
 _ANY_PART = frozenset("part parts component components element elements device devices branch one ones".split())
 _LOOK_ALIKES = {"5": "s", "s": "5", "0": "o", "o": "0", "8": "b", "b": "8", "l": "i", "i": "l"}
+_BY_LETTER = {"r": "resistor", "c": "capacitor", "l": "inductor"}
 _ENGLISH = frozenset("a i in is it if on at to of or as be do no so up me the an my one".split())
 _RELATION = re.compile(
     r"(.*?\w.*?) (?:(?:that|which) is |that's )?(?:(?:connected|attached|tied|going|sitting|wired) )?"
@@ -326,6 +327,8 @@ class Linker:
         return next((pin for role in roles for pin in part.pins if plain(pin) == role), None)
 
     def _targets(self, words: list[str], said: str, among: list[Part] | None = None) -> list[Target]:
+        if len(words) == 2 and words[0] == "the" and words[1] in _BY_LETTER:
+            words = [_BY_LETTER[words[1]]]
         called_a_net = set(words) & NET_NOUNS - PIN_NOUNS
         if called_a_net and not any(map(self.names_a_part, words)) and not take_kinds(words)[0] and "load" not in words:
             raise Unclear(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ...tools.circuit import KINDS, Circuit
 from ...tools.topology import is_source
 from ..frames import Frame, Span
-from ..targets import Target
+from ..targets import Target, Unclear
 from .amounts import amount_in
 from .loose_words import SIZED, is_news, unexplained
 from .mentions import Linker
@@ -88,9 +88,36 @@ def _with_conditions(frame: Frame, reading: Reading, linker: Linker) -> Frame:
     return frame
 
 
+def _with_orders(frame: Frame, reading: Reading, linker: Linker) -> Frame:
+    """An order lasts. A supposition that says nothing definite is asked back."""
+    supposed = re.search(r"(?i)\b(?:if|suppose) (\w+) (?:were|was|gets?|got|became|changed)\b", reading.text)
+    is_unmarked = supposed and not any(supposed[1] in span.text for span in frame.spans)
+    if supposed and is_unmarked and linker.names_a_part(supposed[1]):
+        raise Unclear(f"What should {supposed[1]} be?")
+    is_order = re.match(r"(?i)\W*(now |please )?(set|change|make|replace) ", reading.text) and frame.texts("value")
+    return replace(frame, flags=frame.flags | {"lasting"}) if is_order and "?" not in reading.text else frame
+
+
+def _with_held_meter(frame: Frame, _: Reading, linker: Linker) -> Frame:
+    """A meter that is put in to take the reading stands for what it is put on."""
+    meters = [span for span in frame.spans if span.role == "add" and "meter" in span.text.lower()]
+    places = [span for span in frame.spans if span.role in ("inline", "across", "join")]
+    if not meters or frame.intents == ("edit",) or frame.texts("value") or amount_in(meters[0].text):
+        return frame
+    idle = [span for span in frame.spans if span.role == "of" and places and not linker.maybe(span.text)]
+    return frame.recast(dict.fromkeys(meters + idle, "") | dict(zip(places, ("of", "to"), strict=False)))
+
+
 def repaired(frame: Frame, reading: Reading, circuit: Circuit, focus: tuple[Target, ...]) -> Frame:
     linker = Linker(circuit, focus)
-    for repair in (_without_unfounded_marks, _with_whole_changes, _with_conditions, *SUBJECT_REPAIRS):
+    for repair in (
+        _without_unfounded_marks,
+        _with_whole_changes,
+        _with_conditions,
+        _with_orders,
+        _with_held_meter,
+        *SUBJECT_REPAIRS,
+    ):
         frame = repair(frame, reading, linker)
         linker.owners = []
     return frame

@@ -10,7 +10,9 @@ from .vocabulary import PIN_LETTERS
 
 _FORM = re.compile(r"([vuipzxr])(?:\((.+?)(?:,(.+))?\)|(\w+))")
 _PIN = f"({'|'.join(PIN_LETTERS.values())})"
-_BETWEEN_PINS = re.compile(rf"(?i)(?:the )?(?:dc )?{_PIN}[- –/]+(?:to[- ])?{_PIN}(?: voltage| junction| drop)?")
+_BETWEEN_PINS = re.compile(
+    rf"(?i)(?:the )?(?:(\w+)'s )?(?:dc )?{_PIN}[- –/]+(?:to[- ])?{_PIN}(?: voltage| junction| drop)?"
+)
 _OF_PINS = re.compile(r"[vui][bcegds]{1,2}q?")
 _KIND_OF_LETTER = {"r": "resistor", "c": "capacitor", "l": "inductor", "d": "diode", "z": "zener", "s": "source"}
 _LETTERS = {"voltage": "vu", "current": "i", "power": "p", "impedance": "zxr"}
@@ -62,7 +64,8 @@ def _subscript(linker: Linker, letter: str, rest: str, is_capital: bool) -> Ends
 def ends_of(linker: Linker, text: str, quantity: str) -> Ends | None:
     """None where the text is no symbol for that sort of quantity."""
     if quantity == "voltage" and (pins := _BETWEEN_PINS.fullmatch(text)):
-        return Ends(*(linker.one(f"{pin} pin") for pin in pins.groups()))
+        linker.owners = [linker.one(pins[1]).whole(linker.circuit)] if pins[1] else linker.owners
+        return Ends(*(linker.one(f"{pin} pin") for pin in pins.groups()[1:]))
     words = [word for word in text.split() if word.lower() not in ("the", "dc", "of")]
     if len(words) == 2 and len(owners := [w for w in words if linker.names_a_part(w.removesuffix("'s"))]) == 1:
         symbol = next(word for word in words if word not in owners)

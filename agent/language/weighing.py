@@ -40,7 +40,7 @@ _READINGS = {
 def _likely_intents(reading: Reading) -> list[tuple[str, float]]:
     """A message that names just one of voltage, current and power seldom asks for another, or for a parameter."""
     named = {match.lower() for match in _QUANTITY.findall(reading.text)}
-    against = {"voltage", "current", "power", "parameter"} - named if len(named) == 1 else set()
+    against = {"voltage", "current", "power", "parameter", "again"} - named if len(named) == 1 else set()
     is_open = named & {intent for intent, chance in reading.intents if chance > 0.1}
     weighed = {i: chance * (0.1 if is_open and i in against else 1) for i, chance in reading.intents}
     scale = sum(chance for _, chance in reading.intents) / sum(weighed.values())

@@ -53,7 +53,7 @@ def _about_symbol(symbol: Symbol, name: str) -> Iterator[Doubt]:
     if (chance := 1 - sum(map(symbol.chance_of, alike))) > WORTH_A_MENTION:
         rival = max((kind for kind in CLASSES[1:] if kind not in alike), key=symbol.chance_of)
         yield _doubt(name, "kind", f"{name} is read as {noun}, but may be {_noun(rival)}.", chance)
-    if (chance := 1 / (1 + symbol.role_odds)) > WORTH_A_MENTION / 2 and symbol.kind not in _UNMARKED:
+    if (chance := 1 / (1 + symbol.role_odds)) > WORTH_A_MENTION and symbol.kind not in _UNMARKED:
         yield _doubt(name, "polarity", f"{name} may be the other way round.", chance)
 
 

@@ -96,6 +96,16 @@ def _with_wiper(symbol: Symbol, tracing: Tracing) -> Symbol:
     return symbol
 
 
+def _by_its_sign(symbol: Symbol, sheet: Sheet) -> Symbol:
+    """A source's plus may be drawn outside it, beyond what the symbol network sees."""
+    if symbol.kind != "voltage_source" or symbol.role_odds > 20:
+        return symbol
+    high, low = (sheet.score_near("plus", symbol.pins[pin], 0.6 * UNIT) for pin in "pn")
+    if low > max(0.35, 2 * high):
+        return replace(symbol, pins={"p": symbol.pins["n"], "n": symbol.pins["p"]}, role_odds=4)
+    return symbol
+
+
 def _fills_a_gap(symbol: Symbol, tracing: Tracing) -> bool:
     tips = np.array([end.points[0] for end in tracing.unclaimed_ends if len(end.points) > 0.4 * UNIT])
     reach = _distances(np.array(list(symbol.pins.values())), tips)
@@ -160,6 +170,7 @@ def settle(sheet: Sheet, candidates: list[Symbol], labels: list[Label]) -> Traci
     candidates = [symbol for symbol in candidates if not _is_supply_arrow(symbol, labels)]
     legible = [label.mark for label in labels if label.spellings[label.text] > (0.15 if label.text[1:] else 0.5)]
     candidates = [with_rays(sheet, s, legible) if s.kind == "diode" else s for s in candidates]
+    candidates = [_by_its_sign(symbol, sheet) for symbol in candidates]
     # Crowded corners pass for the boxed kinds, which the networks have seen few real examples of.
     candidates = [s for s in candidates if not _is_lettering(s, labels) and (s.pins or s.presence > SURE)]
     likely = [symbol for symbol in candidates if symbol.presence > _LIKELY]
