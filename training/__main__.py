@@ -30,7 +30,7 @@ class Network(StrEnum):
 
 # Each is the number of steps, and the pace.
 _SCHEDULES = {
-    "page": (55_000, 0.5), "symbol": (48_000, 0.5), "meeting": (7000, 0.5), "text": (38_000, 0.5),
+    "page": (55_000, 0.5), "symbol": (55_000, 0.5), "meeting": (7000, 0.5), "text": (38_000, 0.5),
     "text-stock": (5500, 0.5), "question": (9000, 1.0),
 }  # fmt: skip
 

@@ -81,7 +81,7 @@ def judge_meetings(
         )
         slants = np.array([np.abs(arm.heading).min() > 0.25 for arm in arms])
         is_slanted = (slants[:2] & slants[2:]).any()
-        could_cross = meeting.runs_straight_through or (is_slanted and dotted_share > 0.5)
+        could_cross = meeting.runs_straight_through or (is_slanted and skeleton.is_ruled)
         if hop < dot + plain and (not could_cross or (skeleton.is_ruled and not slants.any() and _is_staggered(arms))):
             groups.append([arm.path for arm in arms] + meeting.inner_paths)
             continue

@@ -11,6 +11,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+from scipy.spatial.distance import pdist
 
 from ..circuit.kinds import KINDS
 from ..circuit.names import is_supply, plain
@@ -27,7 +28,7 @@ from .views import UNIT
 _LIKELY = 0.45
 _POSSIBLE = 0.003
 _HASTY_GROUND = 0.06 * (np.array(CLASSES) == "ground")
-_PIN_WITHOUT_WIRE, _WIRE_WITHOUT_PIN = 0.03, 0.25
+_PIN_WITHOUT_WIRE, _WIRE_WITHOUT_PIN, _MISPLACED_PIN = 0.03, 0.25, 0.1
 _WORST_MISFIT, _LABEL_WEIGHT = 1.4, 2.8
 
 
@@ -51,7 +52,10 @@ def _wire_evidence(symbol: Symbol, tracing: Tracing, others: list[Symbol]) -> fl
     tips = np.reshape([end.points[0] for end in tracing.skeleton.free_ends if len(end.points) > 0.4 * UNIT], (-1, 2))
     touching = tips[gap(symbol.mark, tips) < 0.1]
     unexplained = _distances(touching, np.array(list(symbol.pins.values()))) > 0.4 * UNIT
-    return _PIN_WITHOUT_WIRE ** unwired.sum() * _WIRE_WITHOUT_PIN ** unexplained.sum()
+    is_cramped = len(pins) > 2 and pdist(pins).min() < 0.3 * UNIT  # a pin that is not there lands beside another
+    misplaced = min(unwired.sum(), unexplained.sum())  # one slip, not two
+    pins_over, wires_over = unwired.sum() - misplaced + is_cramped, unexplained.sum() - misplaced
+    return _PIN_WITHOUT_WIRE**pins_over * _WIRE_WITHOUT_PIN**wires_over * _MISPLACED_PIN**misplaced
 
 
 def _label_evidence(kind: str, labels: list[Label]) -> float:
@@ -80,7 +84,7 @@ def _reconsidered(symbol: Symbol, tracing: Tracing, labels: list[Label]) -> Symb
     return weighed.as_kind(weighed.likeliest_kind)
 
 
-def _with_wiper(symbol: Symbol, tracing: Tracing) -> Symbol:
+def _with_wiper(symbol: Symbol, tracing: Tracing, sheet: Sheet) -> Symbol:
     """A wire that runs squarely into a resistor's side is a wiper, however small its arrow."""
     if symbol.kind not in ("resistor", "variable_resistor") or symbol.is_diagonal:
         return symbol
@@ -90,7 +94,8 @@ def _with_wiper(symbol: Symbol, tracing: Tracing) -> Symbol:
         is_square = end.heading[1 - along] * np.sign(offset[1 - along]) > 0.6
         if is_square and abs(offset[along]) < 0.5 * symbol.mark.size[along] and gap(symbol.mark, tip) < 0.15:
             pins = ((n, pin) for n, other in enumerate(tracing.symbols) for pin in other.pins)
-            if len(end.points) > 0.4 * UNIT and any(tracing.joined[pin] == tracing.joined[end.path] for pin in pins):
+            is_wire = len(end.points) > 0.4 * UNIT and not sheet.score_near("text", tip + 5 * end.heading, 0.35 * UNIT)
+            if is_wire and any(tracing.joined[pin] == tracing.joined[end.path] for pin in pins):
                 chances = 0.2 * symbol.chances + 0.8 * (np.array(CLASSES) == "potentiometer")
                 return replace(symbol, kind="potentiometer", chances=chances, pins=symbol.pins | {"wiper": tip})
     return symbol
@@ -106,10 +111,19 @@ def _by_its_sign(symbol: Symbol, sheet: Sheet) -> Symbol:
     return symbol
 
 
+def _is_likely(symbol: Symbol) -> bool:
+    """A small arrow that hangs from a wire needs less belief, and a thing of no clear kind more."""
+    hangs = symbol.kind == "ground" and symbol.pins["port"][1] < symbol.mark.centre[1] - 0.2 * symbol.mark.size[1]
+    return symbol.presence > _LIKELY - 0.1 * (hangs and symbol.mark.score > 0.3) + 0.15 * (
+        symbol.chance_of(symbol.kind) < 0.3
+    )
+
+
 def _fills_a_gap(symbol: Symbol, tracing: Tracing) -> bool:
     tips = np.array([end.points[0] for end in tracing.unclaimed_ends if len(end.points) > 0.4 * UNIT])
     reach = _distances(np.array(list(symbol.pins.values())), tips)
-    return len(reach) > 1 and symbol.chances[0] < 0.6 and bool((reach < 0.35 * UNIT).all())
+    fits = len(reach) > 1 and symbol.mark.size.max() < 2 * UNIT
+    return fits and symbol.chances[0] < 0.6 and bool((reach < 0.35 * UNIT).all())
 
 
 def _is_lettering(symbol: Symbol, labels: list[Label]) -> bool:
@@ -173,15 +187,15 @@ def settle(sheet: Sheet, candidates: list[Symbol], labels: list[Label]) -> Traci
     candidates = [_by_its_sign(symbol, sheet) for symbol in candidates]
     # Crowded corners pass for the boxed kinds, which the networks have seen few real examples of.
     candidates = [s for s in candidates if not _is_lettering(s, labels) and (s.pins or s.presence > SURE)]
-    likely = [symbol for symbol in candidates if symbol.presence > _LIKELY]
+    likely = [symbol for symbol in candidates if _is_likely(symbol)]
     tracing = trace(sheet, likely)
-    found = likely + [s for s in candidates if s.presence <= _LIKELY and _fills_a_gap(s, tracing)]
+    found = likely + [s for s in candidates if not _is_likely(s) and s.presence <= _LIKELY and _fills_a_gap(s, tracing)]
     nearby: list[list[Label]] = [[] for _ in found]
     for label, reach in zip(labels, distances(labels, found), strict=True):
         if reach.min(initial=1) < 1:
             nearby[int(np.argmin(reach))].append(label)
     settled = [_reconsidered(symbol, tracing, near) for symbol, near in zip(found, nearby, strict=True)]
-    settled = _with_transformers([_with_wiper(symbol, tracing) for symbol in settled], sheet)
+    settled = _with_transformers([_with_wiper(symbol, tracing, sheet) for symbol in settled], sheet)
     if [symbol.kind for symbol in settled] == [symbol.kind for symbol in likely]:
         tracing.symbols = [replace(old, chances=new.chances) for old, new in zip(tracing.symbols, settled, strict=True)]
     else:

@@ -64,7 +64,12 @@ def _around(glyphs: Array, score: float) -> Mark:
 def _lines(mark: Mark, own: Array) -> list[Mark]:
     """A name over a value is sometimes boxed as one."""
     upper = own[:, 1] + own[:, 3] < 2 * mark.centre[1]
-    if upper.any() and not upper.all() and own[upper, 3].max() <= own[~upper, 1].min() + 1:
+    if (
+        mark.size[1] > 0.4 * UNIT
+        and upper.any()
+        and not upper.all()
+        and own[upper, 3].max() <= own[~upper, 1].min() + 1
+    ):
         lines = [_around(own[rows], mark.score) for rows in (upper, ~upper)]
         if all(0.28 * mark.size[1] < line.size[1] < line.size[0] for line in lines):
             return lines
