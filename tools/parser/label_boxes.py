@@ -99,7 +99,8 @@ def label_boxes(sheet: Sheet, symbols: list[Symbol]) -> list[tuple[Mark, Mark]]:
     ]
     inner = _in_transistors(sheet, symbols)
     glyphs = np.vstack([_glyphs(sheet, symbols), *inner])
-    marks += [_around(own, _UNSEEN) for own in inner if len(own) > 1 and not _held(marks, own).any()]
+    unboxed = (_around(own, _UNSEEN) for own in inner if not _held(marks, own).any())
+    marks += [mark for mark in unboxed if mark.size[0] > mark.size[1]]  # a name's glyphs may run together
     marks = [line for mark, own in zip(marks, _held(marks, glyphs), strict=True) for line in _lines(mark, glyphs[own])]
     marks += _missed_lines(marks, glyphs, _held(marks, glyphs).sum(axis=0) == 0)
     held = _held(marks, glyphs)

@@ -139,6 +139,7 @@ def _carries_on(first: Label, second: Label) -> bool:
         return False
     is_unit = _UNIT.fullmatch(second.text) and re.search(r"[\d)t°][kmµM]?$", first.text)
     split_number = re.fullmatch(r"[\d.]+", first.text) and second.text[0].isdigit() and apart < 0.35 * height
+    split_number = split_number or (first.text.rstrip(".").isdigit() and re.match(r"\.\d", second.text))
     return bool(is_unit or split_number or first.text.endswith("=") or second.text.startswith("="))
 
 
