@@ -72,6 +72,7 @@ SAVERS = {
     "transparent": transparent,
     "large page": small_on_a_large_page,
     "sideways": lambda image, path: image.rotate(90, expand=True).save(path, "PNG"),
+    "upside down": lambda image, path: image.rotate(180).save(path, "PNG"),
     "16 bits": lambda image, path: deep(image, 65535).save(path, "PNG"),
     "cmyk": lambda image, path: image.convert("CMYK").save(path, "JPEG"),
     "palette": lambda image, path: image.save(path, "GIF"),

@@ -34,7 +34,7 @@ def _is_a_circuit(tracing: Tracing) -> bool:
 
 def _on_original(picture: Picture, sheet: Sheet, turns: int, points: Array) -> list[tuple[int, int]]:
     (xs, ys), (height, width) = (np.reshape(points, (-1, 2)) / sheet.zoom + sheet.origin).T, picture.rgb.shape[:2]
-    unturned = {0: (xs, ys), 1: (width - ys, xs), 3: (ys, height - xs)}[turns]
+    unturned = {0: (xs, ys), 1: (width - ys, xs), 2: (width - xs, height - ys), 3: (ys, height - xs)}[turns]
     return [(int(x), int(y)) for x, y in (np.column_stack(unturned) / picture.zoom).round().clip(0)]
 
 

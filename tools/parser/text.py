@@ -7,6 +7,7 @@ recogniser's features, and knows more hands.
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy.special import softmax
@@ -114,16 +115,18 @@ def _read(sheet: Sheet, boxes: list[tuple[Mark, Mark]]) -> list[dict[str, float]
 
 
 def quarter_turns_to_upright(sheet: Sheet) -> int:
-    """Anticlockwise, for a page that was photographed sideways."""
+    """Anticlockwise, for a page that was photographed sideways or upside down."""
     marks = [mark for mark in sheet.marks["text"] if mark.score > 0.4][:12]
-    if len(marks) < 3 or np.mean([mark.size[1] > 1.1 * mark.size[0] for mark in marks]) < 0.6:
-        return 0
 
+    @cache
     def legibility(turns: int) -> float:
         views = [text_view(sheet.ink, sheet.on_ink(mark.box), turns, _WIDENED) for mark in marks]
         return sum(map(_legibility, read_views(views))) * (1 if turns else 1.5)
 
-    return max((0, 1, 3), key=legibility)
+    is_sideways = sum(mark.size[1] > mark.size[0] for mark in marks) > len(marks) / 2
+    if len(marks) < 2 or legibility(0) > 1.5 * len(marks):
+        return 0
+    return max((0, 1, 3) if is_sideways else (0, 2), key=legibility)
 
 
 def _mixed(first: dict[str, float], second: dict[str, float], share_of_first: float) -> dict[str, float]:
