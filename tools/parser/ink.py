@@ -11,6 +11,7 @@ from .arrays import Array
 _PAPER_SIDE = 224  # paper is estimated at this size, where it is smooth and cheap
 _PAPER_WINDOW = np.ones((17, 17), np.uint8)  # wider than any filled symbol
 _FAINTEST_STROKE = 36  # anything fainter is grain, and must not be stretched into a stroke
+_RULED_SHARE = 0.07  # a drawing alone seldom inks this much of a photo
 
 
 def resized(image: Array, factor: float) -> Array:
@@ -24,20 +25,35 @@ def _is_light_on_dark(small: Array) -> bool:
     return bool(np.median(small) < 150 and (detail**3).sum() > 0)
 
 
+def _against_paper(grey: Array) -> tuple[Array, Array]:
+    """The ink, and a small picture of the bare paper."""
+    small = resized(cv2.dilate(grey, np.ones((3, 3), np.uint8)), _PAPER_SIDE / max(grey.shape))
+    bare = cv2.morphologyEx(small, cv2.MORPH_CLOSE, _PAPER_WINDOW)
+    paper = cv2.resize(np.maximum(bare, 48), grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
+    return stretched(cv2.divide(cv2.subtract(paper, grey), paper, scale=255)), bare
+
+
+def _without_ruling(ink: Array, lightest: Array) -> Array:
+    """Coloured ruling all but vanishes in the lightest channel. That is used if the pen's strokes do not."""
+    usual = ink[::3, ::3]
+    if (usual > 50).mean() < _RULED_SHARE:
+        return ink
+    plain = _against_paper(lightest)[0]
+    left, strokes = plain[::3, ::3], usual > 230
+    is_cleaner = left.mean() < 0.8 * usual.mean() and strokes.any() and np.percentile(left[strokes], 15) > 120
+    return plain if is_cleaner else ink
+
+
 def ink_of(rgb: Array) -> Array:
     """(H, W, 3) uint8 RGB to (H, W) uint8 ink."""
     red, green, blue = cv2.split(rgb)
-    luminance = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-    shrink = _PAPER_SIDE / max(luminance.shape)
+    luminance, lightest = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), cv2.max(cv2.max(red, green), blue)
     # The extreme channel keeps yellow on white, or blue on black, from fading away.
-    if _is_light_on_dark(resized(luminance, shrink)):
-        grey = 255 - cv2.addWeighted(luminance, 0.3, cv2.max(cv2.max(red, green), blue), 0.7, 0)
-    else:
-        grey = cv2.addWeighted(luminance, 0.6, cv2.min(cv2.min(red, green), blue), 0.4, 0)
-    small = resized(cv2.dilate(grey, np.ones((3, 3), np.uint8)), shrink)
-    paper = cv2.morphologyEx(small, cv2.MORPH_CLOSE, _PAPER_WINDOW)
-    paper = cv2.resize(np.maximum(paper, 48), grey.shape[::-1], interpolation=cv2.INTER_LINEAR)
-    return stretched(cv2.divide(cv2.subtract(paper, grey), paper, scale=255))
+    if _is_light_on_dark(resized(luminance, _PAPER_SIDE / max(luminance.shape))):
+        return _against_paper(255 - cv2.addWeighted(luminance, 0.3, lightest, 0.7, 0))[0]
+    ink, paper = _against_paper(cv2.addWeighted(luminance, 0.6, cv2.min(cv2.min(red, green), blue), 0.4, 0))
+    is_on_a_screen = np.ptp(np.percentile(paper, (25, 75))) < 2  # where wires may be of any colour
+    return ink if is_on_a_screen else _without_ruling(ink, lightest)
 
 
 def stretched(ink: Array) -> Array:

@@ -11,6 +11,7 @@ from .symbols import Symbol
 from .views import UNIT
 
 _RUN = round(0.55 * UNIT) | 1
+_RULED_PAPER = 0.11  # the share of the sheet that is inked but not wire
 
 
 def _straight_runs(sheet: Sheet, mask: Array, clear: Array) -> Array:
@@ -81,14 +82,17 @@ def _rub_out_frames(mask: Array, sheet: Sheet) -> None:
 
 
 def wire_mask(sheet: Sheet, symbols: list[Symbol]) -> Array:
-    inked = (sheet.wires > 0.12) & (sheet.view > 70)  # where the network wavers along an unbroken stroke
+    # On ruled paper most ink is no part of the drawing, and so says nothing about where a wire goes on.
+    is_bare = ((sheet.view > 50) & (sheet.wires < 0.1)).mean() < _RULED_PAPER
+    inked = is_bare & (sheet.wires > 0.12) & (sheet.view > 70)  # where the network wavers along an unbroken stroke
     for text in sheet.marks["text"]:
         inked[window(text.box)] = False
     mask = hysteresis((sheet.wires > 0.35) | inked, sheet.wires > 0.7, least=4)
     clear = np.ones_like(mask)
     for symbol in symbols:
         clear[window(symbol.mark.box)] = 0
-    mask |= _straight_runs(sheet, mask, clear)
+    if is_bare:
+        mask |= _straight_runs(sheet, mask, clear)
     _straighten_hops(mask, sheet)
     for symbol in symbols:
         _rub_out(mask, symbol)
