@@ -19,6 +19,7 @@ from wiresight.tools.errors import UnreadableInput
 from wiresight.tools.markup import backdrop_of, lay_out
 from wiresight.tools.parser import picture
 from wiresight.tools.parser.grammar import meanings
+from wiresight.tools.parser.ink import ink_of
 
 DRAWN = {
     "divider-sketch.jpg": "V1 a 0 12 | R1 a b 2k | R2 b 0 4k",
@@ -229,3 +230,11 @@ def test_a_marked_voltage_is_not_a_resistors_name():
 def test_the_manifest_matches_the_weights():
     sums = {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in weights.FOLDER.glob("*.onnx")}
     assert json.loads((weights.FOLDER / "manifest.json").read_text())["sha256"] == sums and "page.onnx" in sums
+
+
+def test_blue_squares_on_the_paper_are_not_ink(examples):
+    photo = np.array(Image.open(examples / "divider-sketch.jpg").convert("RGB"))
+    is_line = (np.indices(photo.shape[:2]) % 24 < 2).any(axis=0)
+    squared = (photo * np.where(is_line[..., None], (0.6, 0.75, 0.95), 1)).astype(np.uint8)
+    plain, ink = ink_of(photo), ink_of(squared)
+    assert ink[is_line & (plain < 30)].mean() < 50 and ink[plain > 200].mean() > 150

@@ -40,8 +40,10 @@ class Symbol:
 
     @property
     def presence(self) -> float:
-        """Both networks' belief that something is here."""
-        return float(min(1, self.mark.score / 0.5) ** 0.7 * (1 - self.chances[0]))
+        """Both networks' belief that something is here. Seen alone, a plain box is much like a loop of wire, so
+        the page network's say counts for more where it is sure."""
+        against = self.chances[0] * np.interp(self.mark.score, (0.5, 0.7), (1, 0.6))
+        return float(min(1, self.mark.score / 0.5) ** 0.7 * (1 - against))
 
     @property
     def likeliest_kind(self) -> str:
