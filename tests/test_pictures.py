@@ -232,9 +232,11 @@ def test_the_manifest_matches_the_weights():
     assert json.loads((weights.FOLDER / "manifest.json").read_text())["sha256"] == sums and "page.onnx" in sums
 
 
-def test_blue_squares_on_the_paper_are_not_ink(examples):
+def test_blue_squares_on_the_paper_fade_and_the_pen_does_not(examples):
     photo = np.array(Image.open(examples / "divider-sketch.jpg").convert("RGB"))
     is_line = (np.indices(photo.shape[:2]) % 24 < 2).any(axis=0)
-    squared = (photo * np.where(is_line[..., None], (0.6, 0.75, 0.95), 1)).astype(np.uint8)
-    plain, ink = ink_of(photo), ink_of(squared)
-    assert ink[is_line & (plain < 30)].mean() < 50 and ink[plain > 200].mean() > 150
+    tints = (0.6, 0.75, 0.95), (0.72, 0.72, 0.72)
+    blue, grey = (ink_of((photo * np.where(is_line[..., None], tint, 1)).astype(np.uint8)) for tint in tints)
+    plain = ink_of(photo)
+    assert blue[is_line & (plain < 30)].mean() < 0.65 * grey[is_line & (plain < 30)].mean()
+    assert blue[plain > 200].mean() > 150
