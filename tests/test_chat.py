@@ -212,6 +212,8 @@ def test_a_running_turn_is_saved_and_does_not_pull_the_page_back_to_its_chat(pag
 
 def test_it_works_by_keyboard(page):
     page.get_by_role("button", name=CURRENT).press("Enter")
+    expect(page.locator("#history")).to_contain_text("2 mA flows")
+    expect(page.locator("#history .step")).to_have_count(0)
     page.locator("#picture [data-select=R1]").press("Tab")
     page.keyboard.press("Space")
     expect(page.locator("#parts [data-select=R2]")).to_have_attribute("aria-pressed", "true")
