@@ -78,7 +78,7 @@ def test_a_recipe_learns_resumes_and_exports(tmp_path, name):
 def test_a_grown_network_starts_where_a_weight_file_left_off(tmp_path):
     recipe = recipe_for("symbol")
     trained = train(recipe, 4, tmp_path / "symbol.pt", seed=0)
-    export(trained, tmp_path / "symbol.onnx")
+    export(torch.nn.Sequential(torch.nn.Identity(), trained).eval(), tmp_path / "symbol.onnx")
     given, grown = torch.from_numpy(recipe.batch(Random(0))[0]), SymbolNetwork(len(CLASSES) + 3)
     warm_start(grown, tmp_path / "symbol.onnx", given)
     assert torch.allclose(grown(given)[0][:, :-3], trained(given)[0], atol=0.02)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 from typing import Any, TypeVar
@@ -42,7 +43,8 @@ class Corpus:
     def _kept(self, name: str, make: Callable[[Any], Made], jobs: Callable[[], Sequence[Any]]) -> list[Made]:
         def make_all() -> list[Made]:
             todo = jobs()
-            with ProcessPoolExecutor(initializer=cv2.setNumThreads, initargs=(1,)) as pool:
+            # A forked worker would hang on the locks of OpenCV's threads.
+            with ProcessPoolExecutor(None, get_context("spawn"), cv2.setNumThreads, (1,)) as pool:
                 return list(tqdm(pool.map(make, todo, chunksize=max(1, len(todo) // 40)), name, len(todo)))
 
         return self._stored(name, make_all)

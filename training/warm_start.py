@@ -18,7 +18,8 @@ def _convolutions(file: Path) -> dict[str, list[Tensor]]:
     arrays = {given.name: torch.tensor(to_array(given)) for given in graph.initializer}
 
     def module_name(scopes: list[str]) -> str:
-        return ".".join(outer for outer, inner in pairwise(scopes) if not inner.startswith(f"{outer}."))
+        name = ".".join(outer for outer, inner in pairwise(scopes) if not inner.startswith(f"{outer}."))
+        return name.removeprefix("1.")  # a shipped network is the second of a sequence
 
     found = (node for node in graph.node if node.op_type == "Conv")
     return {module_name(node.name.split("/")[1:]): [arrays[name] for name in node.input[1:]] for node in found}
@@ -31,6 +32,8 @@ def warm_start(network: nn.Module, file: Path, example: Tensor) -> None:
     The file has batch norms folded in, so each is worked out again from the `example` batch.
     """
     saved, modules, hooks = _convolutions(file), dict(network.named_modules()), []
+    if not saved.keys() & modules.keys():
+        raise ValueError(f"{file.name} holds no layer of this network.")
     for name, layer in modules.items():
         if not isinstance(layer, nn.Conv2d):
             continue
