@@ -65,9 +65,8 @@ def _with_whole_changes(frame: Frame, reading: Reading, linker: Linker) -> Frame
         able = [p.name for p in linker.circuit.parts if KINDS[p.kind].unit == (_unit(values[0]) or None) and p.value]
         if name := "the load" if "load" in values[0] else able[0] if len(able) == 1 else None:
             return frame.recast({Span("add", values[0]): "value"}).with_span("set", name)
-    if zeros := [text for text in frame.texts("value") if (written := amount_in(text)) and not written.value]:
-        switched_off = (s for s in frame.spans if s.role in ("short", "remove") and not frame.texts("set") and zeros)
-        return frame.recast(dict.fromkeys(switched_off, "set"))
+    if not frame.texts("set") and any(size and not size.value for size in map(amount_in, frame.texts("value"))):
+        return frame.recast({span: "set" for span in frame.spans if span.role in ("short", "remove")})
     return frame
 
 

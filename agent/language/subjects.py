@@ -99,9 +99,10 @@ def _with_kinds(frame: Frame, reading: Reading, _: Linker) -> Frame:
 
 def _with_own_resistance(frame: Frame, reading: Reading, linker: Linker) -> Frame:
     """ "The resistance of R5" is its value."""
-    found = [target for span in frame.spans for target in linker.maybe(span.text)]
-    is_one = frame.intents == ("resistance",) and [span.role for span in frame.spans] == ["of"] and len(found) == 1
-    if is_one and found[0].is_whole_part and found[0].whole(linker.circuit).family == "resistor":
+    if frame.intents != ("resistance",) or [span.role for span in frame.spans] != ["of"]:
+        return frame
+    found = linker.maybe(frame.spans[0].text)
+    if len(found) == 1 and found[0].is_whole_part and found[0].whole(linker.circuit).family == "resistor":
         return frame if _LOOKS_IN.search(reading.text) else replace(frame, intents=("value",))
     return frame
 

@@ -37,17 +37,17 @@ _READINGS = {
 } | dict.fromkeys(("help", "greeting", "vague", "unsupported", "offtopic"), "something else")  # fmt: skip
 
 
-def _likely_intents(reading: Reading) -> list[tuple[str, float]]:
+def _likely_intents(reading: Reading) -> dict[str, float]:
     """A message that names just one of voltage, current and power seldom asks for another, or for a parameter."""
     named = {match.lower() for match in _QUANTITY.findall(reading.text)}
     against = {"voltage", "current", "power", "parameter", "again"} - named if len(named) == 1 else set()
     is_open = named & {intent for intent, chance in reading.intents if chance > 0.1}
     weighed = {i: chance * (0.1 if is_open and i in against else 1) for i, chance in reading.intents}
     scale = sum(chance for _, chance in reading.intents) / sum(weighed.values())
-    return [(intent, chance * scale) for intent, chance in weighed.items() if chance * scale > _POSSIBLE]
+    return {intent: chance * scale for intent, chance in weighed.items() if chance * scale > _POSSIBLE}
 
 
-def _candidates(reading: Reading, circuit: Circuit) -> Iterator[tuple[float, Frame]]:
+def _candidates(reading: Reading, likely: dict[str, float], circuit: Circuit) -> Iterator[tuple[float, Frame]]:
     options: list[list[tuple[Span, float]]] = [
         [
             (s, c)
@@ -59,7 +59,7 @@ def _candidates(reading: Reading, circuit: Circuit) -> Iterator[tuple[float, Fra
     shakiest = sorted(range(len(options)), key=lambda at: options[at][0][1])[:4]
     options = [roles if at in shakiest else roles[:1] for at, roles in enumerate(options)]
     has_subject = any(roles[0][0].role == "of" for roles in options)
-    for (intent, chance), *spans in product(_likely_intents(reading), *options):
+    for (intent, chance), *spans in product(likely.items(), *options):
         intents = dict.fromkeys(filter(None, (str(intent), reading.second)))
         marked = tuple(span for span, _ in spans if isinstance(span, Span) and span.role)
         if not has_subject or any(span.role in _SUBJECTS for span in marked):  # or a default would be answered
@@ -95,9 +95,9 @@ def _comes_to_the_same(best: Frame, rival: Frame, rehearse: Callable[[Frame], ob
 
 def likeliest_frame(reading: Reading, upload: Upload, memory: Memory, rehearse: Callable[[Frame], object]) -> Frame:
     """Raises Unclear, or whatever makes the likeliest frame senseless. `rehearse` gives a frame's answers, if any."""
-    tried = sorted(_candidates(reading, upload.circuit), key=lambda pair: -pair[0])[:_MOST_TRIED]
+    intents, beliefs = _likely_intents(reading), {}
+    tried = sorted(_candidates(reading, intents, upload.circuit), key=lambda pair: -pair[0])[:_MOST_TRIED]
     chances, frames, failure = defaultdict(float), {}, None
-    intents, beliefs = dict(_likely_intents(reading)), {}
     for chance, frame in tried:
         belief = intents[frame.intents[0]]
         try:

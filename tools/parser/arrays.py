@@ -17,6 +17,12 @@ def pieces_of(mask: Array) -> tuple[Array, Array, Array]:
     return pieces, stats, centres
 
 
+def holes_of(mask: Array) -> list[Array]:
+    """The outline of each area that the mask encloses."""
+    contours, nesting = cv2.findContours(mask.astype(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    return [contour for at, contour in enumerate(contours) if nesting[0, at, 3] >= 0]
+
+
 def hysteresis(weak: Array, strong: Array, least: int = 1) -> Array:
     """The pieces of `weak` that hold at least `least` pixels of `strong`, as 0 and 1."""
     pieces, stats, _ = pieces_of(weak)

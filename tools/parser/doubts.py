@@ -4,7 +4,7 @@ Where a network or the link weighing gives a chance for the other reading, a dou
 `evals/calibration.py` measures how well those chances hold.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import compress
 
@@ -131,7 +131,7 @@ def _about_wiring(reading: Reading) -> Iterator[Doubt]:
             yield _doubt(name, "wiring", f"{name} reads as shorted out; its wires may not really join.")
     for link in tracing.links:
         yield from _about_link(reading, link) if expit(-abs(link.odds)) > WORTH_A_MENTION else ()
-    uses = Counter(joined[n, pin] for n, symbol in enumerate(tracing.symbols) for pin in symbol.pins)
+    uses = tracing.pins_by_net()
     texts = [label.label.mark for label in reading.attachment.nets] + [mark.label.mark for mark in reading.marks]
     for end in tracing.loose_ends:
         tip, net = end.points[0], joined[end.path]
@@ -147,7 +147,7 @@ def _about_wiring(reading: Reading) -> Iterator[Doubt]:
 def _about_extra_leads(reading: Reading) -> Iterator[Doubt]:
     """A wire that runs into a symbol but is none of its pins: a centre tap, or a gate's third input."""
     tracing, joined = reading.tracing, reading.tracing.joined
-    pinned = {joined[n, pin] for n, symbol in enumerate(tracing.symbols) for pin in symbol.pins}
+    pinned = tracing.pins_by_net()
     ends = [end for end in tracing.unclaimed_ends if len(end.points) > 0.6 * UNIT and joined[end.path] in pinned]
     tips = np.reshape([end.points[0] for end in ends], (-1, 2))
     for number, name in reading.names.items():

@@ -93,9 +93,8 @@ def _with_wiper(symbol: Symbol, tracing: Tracing, sheet: Sheet) -> Symbol:
         tip, offset = end.points[0], end.points[0] - symbol.mark.centre
         is_square = end.heading[1 - along] * np.sign(offset[1 - along]) > 0.6
         if is_square and abs(offset[along]) < 0.5 * symbol.mark.size[along] and gap(symbol.mark, tip) < 0.15:
-            pins = ((n, pin) for n, other in enumerate(tracing.symbols) for pin in other.pins)
             is_wire = len(end.points) > 0.4 * UNIT and not sheet.score_near("text", tip + 5 * end.heading, 0.35 * UNIT)
-            if is_wire and any(tracing.joined[pin] == tracing.joined[end.path] for pin in pins):
+            if is_wire and tracing.joined[end.path] in tracing.pins_by_net():
                 chances = 0.2 * symbol.chances + 0.8 * (np.array(CLASSES) == "potentiometer")
                 return replace(symbol, kind="potentiometer", chances=chances, pins=symbol.pins | {"wiper": tip})
     return symbol
@@ -201,7 +200,7 @@ def settle(sheet: Sheet, candidates: list[Symbol], labels: list[Label]) -> Traci
     else:
         tracing = trace(sheet, settled)
     loose = [number for number, _ in tracing.loose_pins]
-    uses = Counter(tracing.joined[n, pin] for n, symbol in enumerate(tracing.symbols) for pin in symbol.pins)
+    uses = tracing.pins_by_net()
 
     def is_a_port(number: int) -> bool:
         """A block with one wire to the circuit is a label's flag."""

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from skimage.morphology import skeletonize
 
-from .arrays import Array, pieces_of
+from .arrays import Array, holes_of, pieces_of
 from .views import UNIT
 
 _SQUARE = np.ones((3, 3), np.uint8)
@@ -90,8 +90,7 @@ class Skeleton:
 
 def _without_pinholes(mask: Array) -> Array:
     """Terminal rings and gaps in dots would each thin into a loop."""
-    contours, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    holes = [c for i, c in enumerate(contours) if nesting[0, i, 3] >= 0 and max(cv2.boundingRect(c)[2:]) < 0.27 * UNIT]
+    holes = [hole for hole in holes_of(mask) if max(cv2.boundingRect(hole)[2:]) < 0.27 * UNIT]
     return cv2.drawContours(mask.copy(), holes, -1, (1,), cv2.FILLED)
 
 

@@ -10,7 +10,7 @@ from scipy.special import expit, softmax
 
 from ... import weights
 from ..circuit.kinds import FETS, KINDS, TRANSISTORS
-from .arrays import Array, Box, window
+from .arrays import Array, Box, holes_of, window
 from .detection import Mark, Sheet, shared_area
 from .symbol_kinds import CLASSES, MAP_OF_PIN
 from .views import PIN_MAPS, STRIDE, SYMBOL_SIDE, UNIT, brightened, symbol_frame, warped
@@ -177,8 +177,7 @@ def with_rays(sheet: Sheet, symbol: Symbol, lettering: list[Mark]) -> Symbol:
 
 def _on_outline(sheet: Sheet, symbol: Symbol) -> Symbol:
     """A large box is placed only roughly, but a chip's outline shows exactly where its pins are."""
-    contours, nesting = cv2.findContours((sheet.view > 50).astype(np.uint8), cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    for hole in (contour for at, contour in enumerate(contours) if nesting[0, at, 3] >= 0):
+    for hole in holes_of(sheet.view > 50):
         left, top, width, height = cv2.boundingRect(hole)
         box, area = (left - 2, top - 2, left + width + 2, top + height + 2), width * height
         is_alike = 0.4 < area / symbol.mark.size.prod() < 2 and shared_area(box, symbol.mark.box) > 0.75

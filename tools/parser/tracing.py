@@ -1,5 +1,6 @@
 """Join wires and pins into nets."""
 
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from itertools import compress
@@ -38,6 +39,9 @@ class Tracing:
 
     def rejoin(self) -> None:
         self.joined = with_links(self.sure, self.links)
+
+    def pins_by_net(self) -> Counter[Hashable]:
+        return Counter(self.joined[n, pin] for n, symbol in enumerate(self.symbols) for pin in symbol.pins)
 
     def clear_of_symbols(self, points: list[Array]) -> Array:
         return clearances([symbol.mark for symbol in self.symbols], points)

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ..circuit.kinds import KINDS, TRANSISTORS
-from .arrays import Array, hysteresis, pieces_of, window
+from .arrays import Array, holes_of, hysteresis, pieces_of, window
 from .detection import Sheet, gap
 from .symbol_kinds import AMPLIFIERS
 from .symbols import Symbol
@@ -72,9 +72,8 @@ def _rub_out(mask: Array, symbol: Symbol) -> None:
 
 def _rub_out_frames(mask: Array, sheet: Sheet) -> None:
     """A bubble or box round a net's name looks like a loop of wire."""
-    contours, nesting = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     texts = np.reshape([text.box for text in sheet.marks["text"]], (-1, 4))
-    for hole in (contour for at, contour in enumerate(contours) if nesting[0, at, 3] >= 0):
+    for hole in holes_of(mask):
         left, top, width, height = cv2.boundingRect(hole)
         margins = (texts - (left, top, left + width, top + height)) * (1, 1, -1, -1)
         if ((margins > -0.15 * UNIT) & (margins < 0.33 * UNIT)).all(axis=1).any():
