@@ -39,6 +39,8 @@ class Answer(BaseModel):
     unit: str = ""
     text: str
     """The results, then the doubts and assumptions that bear on them."""
+    checked: bool = True
+    """False where Circuit-MLLM answered alone."""
     results: list[Result] = []
     doubts: list[str] = []
     assumptions: list[str] = []

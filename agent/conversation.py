@@ -13,12 +13,14 @@ from langgraph.types import Command
 from langsmith import tracing_context
 from pydantic_core import to_json
 
+from ..serving.model import Mllm, Model
 from ..tools.circuit import Circuit
 from .answer import Answer, Exchange, Step
 from .graph import Setting, Turn, agent_graph
 from .llm_planner import Endpoint
 from .memory import Memory, Shelf, Upload
 from .saving import SavedShelf, open_database
+from .second_opinion import AnswerWith
 
 File = str | os.PathLike[str]
 _THREAD: RunnableConfig = {"configurable": {"thread_id": "only"}}
@@ -32,10 +34,20 @@ class Conversation:
     """Each file is read once. Questions are about the latest circuit; a comparison takes the last two.
 
     With an `endpoint`, or one named by WIRESIGHT_LLM_URL, a language model plans the tool calls. With a `folder`,
-    each turn is saved there before it returns, and what is there already is taken up again.
+    each turn is saved there before it returns, and what is there already is taken up again. With a `model`, or
+    one in the settings, Circuit-MLLM is asked too; `answer_with` chooses `tools`, `model` or `both`.
     """
 
-    def __init__(self, *files: File, endpoint: Endpoint | None = None, folder: File | None = None) -> None:
+    def __init__(
+        self,
+        *files: File,
+        endpoint: Endpoint | None = None,
+        folder: File | None = None,
+        model: Model | None = None,
+        answer_with: AnswerWith | str | None = None,
+    ) -> None:
+        self._model = model or Mllm.from_settings()
+        self._answer_with = AnswerWith(answer_with or ("both" if model else AnswerWith.from_settings()))
         self._unread, self._endpoint = list(files), endpoint or Endpoint.from_settings()
         self._database, self._shelf, saver = None, Shelf(), InMemorySaver()
         if folder is not None:
@@ -105,7 +117,7 @@ class Conversation:
         turn |= Turn(files=paths, memory=self._memory.model_dump_json(), exchange="")
         given, self._is_paused = Command(resume=turn) if self._is_paused else turn, False
         with tracing_context(enabled=False):  # a LANGSMITH_TRACING set for other work must not send circuits out
-            setting = Setting(self._shelf, self._endpoint, on_text, on_step)
+            setting = Setting(self._shelf, self._endpoint, self._model, self._answer_with, on_text, on_step)
             done = self._graph.invoke(given, _THREAD, context=setting, durability="exit")
         self._is_paused = "__interrupt__" in done
         self._memory = Memory.model_validate_json(done["memory"])

@@ -1,4 +1,4 @@
-"""The agent: read new uploads, let a planner call tools, word the answer, and wait where a value is missing."""
+"""The agent: read new uploads, ask Circuit-MLLM, let a planner call tools, word the answer, and wait for any value."""
 
 import json
 from collections.abc import Callable
@@ -12,12 +12,14 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
+from ..serving.model import Model
 from .answer import Exchange, Step
 from .builtin_planner import answer_message
 from .direct import run_directly
 from .intake import take_in
 from .llm_planner import Endpoint, EndpointFailed, consult
 from .memory import Memory, Shelf
+from .second_opinion import AnswerWith, Opinion, opinion_on, weigh
 from .selection import naming
 from .targets import Target
 from .toolbox import Call
@@ -34,6 +36,8 @@ class Setting:
 
     shelf: Shelf
     endpoint: Endpoint | None
+    model: Model
+    answer_with: AnswerWith
     on_text: Callable[[str], None]
     on_step: Callable[[Step], None]
 
@@ -49,6 +53,7 @@ class Turn(TypedDict, total=False):
     question: Annotated[str, UntrackedValue]
     """The message, less any netlist or choice of page."""
     work: Annotated[Work, UntrackedValue]
+    opinion: Annotated[Opinion | None, UntrackedValue]
 
 
 def _read(state: Turn, runtime: Runtime[Setting]) -> Turn:
@@ -63,7 +68,7 @@ def _read(state: Turn, runtime: Runtime[Setting]) -> Turn:
         selected = [part for name in state.get("selected", []) if (part := work.circuit.by_name.get(name))]
         work.memory = work.memory.changed(focus=[Target(part.name) for part in selected] or work.memory.focus)
         question = naming(question, selected)
-    return {"work": work, "question": question}
+    return {"work": work, "question": question, "opinion": None}
 
 
 def _work(state: Turn) -> Work:
@@ -71,8 +76,21 @@ def _work(state: Turn) -> Work:
     return state["work"]
 
 
+def _is_for_the_model_alone(state: Turn, runtime: Runtime[Setting]) -> bool:
+    return runtime.context.answer_with is AnswerWith.model and bool(state.get("question"))
+
+
+def _mllm(state: Turn, runtime: Runtime[Setting]) -> Turn:
+    work, question, setting = _work(state), state.get("question", ""), runtime.context
+    if setting.answer_with is AnswerWith.tools or not 0 < len(question) <= MAX_QUESTION_CHARACTERS:
+        return {}
+    if work.stop and not work.unread:
+        return {}
+    return {"opinion": opinion_on(setting.model, work, question, _is_for_the_model_alone(state, runtime))}
+
+
 def _choose_planner(state: Turn, runtime: Runtime[Setting]) -> str:
-    if _work(state).stop:
+    if _work(state).stop or _is_for_the_model_alone(state, runtime):
         return "word"
     if state.get("call"):
         return "direct"
@@ -109,8 +127,9 @@ def _builtin(state: Turn) -> Turn:
     return {"work": work}
 
 
-def _word(state: Turn) -> Turn:
+def _word(state: Turn, runtime: Runtime[Setting]) -> Turn:
     work = _work(state)
+    weigh(work, state.get("opinion"), _is_for_the_model_alone(state, runtime))
     answer = word_answer(work).model_copy(update={"choices": work.choices})
     exchange = Exchange(
         message=state.get("message", "")[: 2 * MAX_QUESTION_CHARACTERS],
@@ -136,10 +155,11 @@ def _wait(_: Turn) -> Turn:
 def agent_graph() -> Any:
     """With no checkpointer: each conversation adds its own."""
     graph = StateGraph(Turn, Setting)
-    for node in (_read, _llm, _builtin, _direct, _word, _wait):
+    for node in (_read, _mllm, _llm, _builtin, _direct, _word, _wait):
         graph.add_node(node.__name__[1:], node)  # pyright: ignore[reportArgumentType]
     graph.add_edge(START, "read")
-    graph.add_conditional_edges("read", _choose_planner)
+    graph.add_edge("read", "mllm")
+    graph.add_conditional_edges("mllm", _choose_planner)
     graph.add_conditional_edges("llm", lambda state: "builtin" if _work(state).reply is None else "word")
     graph.add_edge("builtin", "word")
     graph.add_edge("direct", "word")

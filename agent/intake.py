@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from ..tools.circuit.model import Circuit, Excerpt
-from ..tools.errors import UnreadableInput
+from ..tools.errors import NoCircuitSeen, UnreadableInput
 from ..tools.loading import MAX_TEXT_MB, NotOnThisPage, OnlyModels, from_text, is_picture, load, located
 from .answer import Step
 from .memory import Held, Memory, Shelf, Upload
@@ -49,6 +49,9 @@ def _from_file(work: Work, file: str, choice: re.Match[str] | None = None) -> Up
     except NotOnThisPage as blank:
         _offer(work, path, blank.excerpt)
         raise UnreadableInput(blank.reason) from None
+    except NoCircuitSeen:
+        work.unread = path
+        raise
     return Upload(circuit, work.shelf.folder / work.shelf.keep(path) if is_picture(path) else None)
 
 

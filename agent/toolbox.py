@@ -47,6 +47,8 @@ class Finding:
     plots: tuple[Plot, ...] = ()
     corrections: tuple[tuple[Edit, ...], ...] | None = None
     """The current circuit's corrections from now on, if they change."""
+    checked: bool = True
+    """False for what Circuit-MLLM alone says."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Word an answer: the result first, then only the doubts and assumptions that bear on it."""
 
-from ..tools.circuit import Doubt
+from ..tools.circuit import Circuit, Doubt
 from .answer import Answer, Result
 from .targets import description
 from .toolbox import Finding
@@ -16,6 +16,10 @@ def _bears_on(doubt: Doubt, finding: Finding) -> bool:
     )
 
 
+def doubts_on(circuit: Circuit, findings: list[Finding]) -> list[str]:
+    return [doubt.message for doubt in circuit.doubts if any(_bears_on(doubt, finding) for finding in findings)]
+
+
 def _paragraph(heading: str, lines: list[str]) -> list[str]:
     rest = len(lines) - _MOST_SHOWN
     return [" ".join([heading, *lines[:_MOST_SHOWN], *[f"({rest} more.)"] * (rest > 0)])] if lines else []
@@ -28,7 +32,7 @@ def _results(finding: Finding) -> list[Result]:
 
 def word_answer(work: Work) -> Answer:
     circuit, findings, stop = work.circuit if work.memory.held else None, work.findings, work.stop
-    doubts = [d.message for d in circuit.doubts if any(_bears_on(d, f) for f in findings)] if circuit else []
+    doubts = doubts_on(circuit, findings) if circuit else []
     assumptions = list(dict.fromkeys(line for finding in findings for line in finding.assumptions))
     parts = list(dict.fromkeys(name for f in findings for name in f.parts if circuit and name in circuit.by_name))
     made_up_names = [
@@ -48,6 +52,7 @@ def word_answer(work: Work) -> Answer:
         value=first.value,
         unit=first.unit,
         text="\n\n".join(paragraphs),
+        checked=all(finding.checked for finding in findings),
         results=results,
         doubts=doubts,
         assumptions=assumptions,

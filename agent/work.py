@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from pydantic import BaseModel
 
@@ -41,6 +42,8 @@ class Work:
     """Why the turn ended early, if it did."""
     reply: str | None = None
     """A language model's own words, in place of the findings'."""
+    unread: Path | None = None
+    """This turn's picture, where the parser saw no circuit in it."""
     notes: list[str] = field(default_factory=list)
     choices: list[str] = field(default_factory=list)
     on_step: Callable[[Step], None] = lambda _: None

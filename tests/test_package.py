@@ -11,10 +11,11 @@ MAY_IMPORT = {
     "weights": set(),
     "tools": {"weights"},
     "prompts": set(),
-    "agent": {"prompts", "tools", "weights"},
-    "evals": {"agent", "tools", "weights"},
-    "ui": {"agent", "evals", "tools", "weights"},
-    "training": {"agent", "evals", "tools", "weights"},
+    "serving": {"prompts", "weights"},
+    "agent": {"prompts", "serving", "tools", "weights"},
+    "evals": {"agent", "prompts", "serving", "tools", "weights"},
+    "ui": {"agent", "evals", "serving", "tools", "weights"},
+    "training": {"agent", "evals", "serving", "tools", "weights"},
 }
 WITHOUT_TORCH_OR_NETWORK = """
 import sys

@@ -11,6 +11,10 @@ class UnreadableInput(WiresightError):
     """A file that is missing, damaged, too large, or not a circuit."""
 
 
+class NoCircuitSeen(UnreadableInput):
+    """A sound picture in which the parser finds no circuit."""
+
+
 class NotInCircuit(WiresightError):
     """A name that fits no part, pin or net."""
 

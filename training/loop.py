@@ -15,17 +15,20 @@ import torch
 from torch import Tensor, nn
 from tqdm import tqdm
 
+from ..serving.arithmetic import DEVICE, HAS_BFLOAT
 from ..tools.parser.arrays import Array
 
 DECAY_SHARE = 0.45
 _SAVE_EVERY = 100
-DEVICE = torch.device("cuda" if torch.cuda.is_available() else "cpu")
-_HAS_BFLOAT = torch.cuda.is_bf16_supported() if DEVICE.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
 
 
 def fast_arithmetic() -> torch.autocast:
-    """Use bfloat16 where the processor has it. Elsewhere it is emulated, and far slower."""
-    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=_HAS_BFLOAT)
+    return torch.autocast(DEVICE.type, torch.bfloat16, enabled=HAS_BFLOAT)
+
+
+def rate_at(step: int, steps: int) -> float:
+    """As a share of the peak."""
+    return min((step + 1) / 40, 1, 0.02 + (steps - step) / (DECAY_SHARE * steps))
 
 
 class Muon(torch.optim.Optimizer):
@@ -85,7 +88,6 @@ def train(recipe: Recipe, steps: int, checkpoint: Path, seed: int, pace: float =
     recent: dict[str, float] = defaultdict(float)
     progress = tqdm(range(done, steps), checkpoint.stem, initial=done, total=steps, mininterval=5)
     for step in progress:
-        rate = min((step + 1) / 40, 1, 0.02 + (steps - step) / (DECAY_SHARE * steps))
         torch.manual_seed(seed * 10**7 + step)  # for dropout
         picture, *targets = (torch.from_numpy(a).to(DEVICE) for a in recipe.batch(Random(f"{seed} {step}")))
         with fast_arithmetic():
@@ -94,7 +96,7 @@ def train(recipe: Recipe, steps: int, checkpoint: Path, seed: int, pace: float =
         torch.stack(list(losses.values())).sum().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 5)
         for optimiser, peak in zip(optimisers, peak_rates, strict=True):
-            optimiser.param_groups[0]["lr"] = peak * rate * pace
+            optimiser.param_groups[0]["lr"] = peak * rate_at(step, steps) * pace
             optimiser.step()
             optimiser.zero_grad()
         for mean, latest in zip(average.state_dict().values(), network.state_dict().values(), strict=True):

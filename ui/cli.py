@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 
 from ..tools.errors import HOW_TO_CHOOSE, WiresightError
+from .model_commands import PASSED_THROUGH, model_started, serve_model
 
 if TYPE_CHECKING:
     from ..agent import Answer
@@ -30,6 +31,7 @@ class Format(StrEnum):
     spice = "spice"
 
 
+AnswerWith = StrEnum("AnswerWith", "tools model both")
 Analysis = StrEnum("Analysis", "op sweep ac phasor impedance transient step thevenin find formula")
 
 
@@ -60,10 +62,16 @@ def chat(
         Path | None, typer.Option(envvar="WIRESIGHT_DATA", help="Where chats are saved. By default your data folder.")
     ] = None,
     mcp: Annotated[bool, typer.Option("--mcp", help="Also serve the tools over MCP. Needs the mcp extra.")] = False,
+    mllm: Annotated[bool, typer.Option("--mllm", help="Start Circuit-MLLM too, for the chat or a command.")] = False,
+    answer_with: Annotated[AnswerWith | None, typer.Option(help="By default both, if there is a model.")] = None,
 ) -> None:
     """Ask questions about circuit schematics. With no command, open the chat on 127.0.0.1."""
+    os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read on import; Gradio's MCP server would call the hub
+    if answer_with:
+        os.environ["WIRESIGHT_ANSWER_WITH"] = answer_with
+    if mllm and context.invoked_subcommand != "serve-model":
+        context.with_resource(model_started())
     if context.invoked_subcommand is None:
-        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"  # read on import; Gradio's MCP server would call the hub
         from .server import serve
 
         serve(host, port, browser, logins, data, mcp)
@@ -198,6 +206,9 @@ def simulate(
     request = Request(circuit, probe, part, at, start, end, stop, tuple(without or ()))
     made = report(analysis, request.with_settings(settings or []))
     typer.echo(made.as_json() if as_json else made.as_text())
+
+
+app.command("serve-model", context_settings=PASSED_THROUGH)(serve_model)
 
 
 def main() -> None:

@@ -25,6 +25,10 @@ class Caption:
     careless: bool = False
     """Whether it may lie across wires, as EDA tools let it."""
     framed: bool = False
+    symbol: int | None = None
+    """The number of the symbol that it names."""
+    terminal: Array | None = None
+    """Or the end of the wire that it names."""
 
 
 @dataclass
@@ -71,7 +75,9 @@ class Drawing:
         shape = self.shape(kind).mapped(linear, np.array(at, float))
         self.symbols.append((kind, shape))
         if lines:
-            self.captions.append(Caption(list(lines), shape.bounds(), sides, self.careless))
+            self.captions.append(
+                Caption(list(lines), shape.bounds(), sides, self.careless, symbol=len(self.symbols) - 1)
+            )
         return shape
 
     def part(self, kind: str, start: Spot, end: Spot, *lines: str, along: float = 0.5) -> Shape:
@@ -136,6 +142,5 @@ class Drawing:
             tip = at + np.multiply(direction, 0.3 if form == "flag" else 0.1)
             side = "RL"[int(direction[0] < 0)] if direction[0] else "DU"[int(direction[1] < 0)]
             reach, framed = 0.15 * (form != "bare"), form == "bare" and self._style > 0.75
-            self.captions.append(
-                Caption([name], np.concatenate([tip - reach, tip + reach]), side + "URLD", framed=framed)
-            )
+            around = np.concatenate([tip - reach, tip + reach])
+            self.captions.append(Caption([name], around, side + "URLD", framed=framed, terminal=np.array(at, float)))

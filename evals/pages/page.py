@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from ...tools.circuit import Circuit
 from ...tools.parser.arrays import Array, Box
 
 Point = tuple[float, float]
@@ -44,5 +45,7 @@ class Page:
     """Each marked current's arrow head, and the way that it points."""
     nets: list[list[tuple[int, str]]] = field(default_factory=list)
     """Of a generated page: each net's (symbol number, pin) pairs."""
+    circuit: Circuit | None = None
+    """Of a generated page."""
     labelled: set[str] = field(default_factory=set)
     """The marks of which every one on the page is labelled."""

@@ -1,5 +1,6 @@
 """Turn a drawing into a picture with exact labels."""
 
+from dataclasses import replace
 from itertools import product
 from random import Random
 
@@ -15,7 +16,7 @@ from .drawing import Caption, Drawing
 from .layout import random_drawing
 from .lettering import CAP_HEIGHT, Fonts, Writer, transcript
 from .page import WIRE, Page, Point, Symbol, Text
-from .reference import nets_of
+from .reference import circuit_of, nets_of
 from .shapes import Shape
 from .strokes import draw, rectangle, resampled, rotation, rounded, wobbled
 
@@ -44,6 +45,7 @@ class _Canvas:
         self.linear = rotation(tilt) * unit
         self.sway = np.array([[chance.gauss(0, 0.35) for _ in range(2)] for _ in range(2)])
         self.origin = np.zeros(2)
+        self.written: list[Caption] = []
         shapes = [shape for _, shape in drawing.symbols] + drawing.notes
         extent = self.at(np.vstack(drawing.wires + [shape.bounds().reshape(2, 2) for shape in shapes]))
         margin = unit * np.array([2.2, 1.7])
@@ -101,10 +103,7 @@ class _Canvas:
     def caption(self, caption: Caption, taken: Array) -> list[Text]:
         chance, gap = self.chance, self.text_height * self.chance.uniform(0.2, 0.55)
         if len(caption.lines) == 2 and caption.sides in ("UD", "DU") and chance.random() < 0.5:
-            apart = (
-                Caption([t], caption.around, s, caption.careless)
-                for t, s in zip(caption.lines, caption.sides, strict=True)
-            )
+            apart = (replace(caption, lines=[t], sides=s) for t, s in zip(caption.lines, caption.sides, strict=True))
             return [text for single in apart for text in self.caption(single, taken)]
         inks = [resized(self.writer.write(line), self.text_height / CAP_HEIGHT) for line in caption.lines]
         if len(inks) == 1 and caption.sides in ("RL", "LR") and chance.random() < 0.07:
@@ -125,6 +124,7 @@ class _Canvas:
                     frame = rectangle(left - 3, top - 3, right + 2, bottom + 2)
                     draw(self.text, rounded(resampled(frame, chance.choice((2, 9)))), self.width)
                 taken[top:bottom, left:right] = 255
+                self.written.append(caption)
                 tops = np.cumsum([0] + [ink.shape[0] + gap for ink in inks])
                 return [
                     Text(self.paste(ink, corner + (0, y)), transcript(line))
@@ -161,6 +161,7 @@ def render(drawing: Drawing, fonts: Fonts, unit: float = 48, tilt: float = 0) ->
     layers = [resized(canvas.wires, 1 / _OVER), resized(canvas.symbols, 1 / _OVER), canvas.text]
     taken = np.maximum.reduce(layers)
     page.texts += [text for caption in drawing.captions for text in canvas.caption(caption, taken)]
+    page.circuit = circuit_of(drawing, page, canvas.written, canvas.at)
     if drawing.by_hand or chance.random() < 0.08:
         picture = paper.on_paper(layers, unit, chance)
     else:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ..circuit import Circuit
-from ..errors import UnreadableInput
+from ..errors import NoCircuitSeen
 from .arrays import Array
 from .assembly import Reading, assemble, part_names
 from .attachment import attach
@@ -56,7 +56,7 @@ def read_picture(picture: Picture, name: str = "The picture") -> Circuit:
     if turns := quarter_turns_to_upright(sheet) if sheet else 0:
         sheet = detect(np.ascontiguousarray(np.rot90(ink, turns)))
     candidates = classify(sheet) if sheet else []
-    nothing = UnreadableInput(f"{name} does not show a circuit schematic that I can make out.")
+    nothing = NoCircuitSeen(f"{name} does not show a circuit schematic that I can make out.")
     if not sheet or sum(symbol.presence > SURE for symbol in candidates) <= 0.15 * len(candidates):
         raise nothing
     labels = read_labels(sheet, candidates)

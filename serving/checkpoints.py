@@ -1,0 +1,73 @@
+"""Load a model: one of our adapters on its base, or a whole checkpoint in the authors' format.
+
+An adapter is a folder with PEFT's two files, `latent_config.json`, and the latent tokens' rows of the input and
+output embeddings in `latent_rows.safetensors`.
+"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+from safetensors.torch import load_file
+from transformers import AutoModelForImageTextToText, AutoProcessor
+
+from .attention import attention_for
+from .backbone import ARCHITECTURES, Backbone
+from .formats import LATENT_TOKENS, LONGEST_SIDE, Latents
+from .model import LATENT_CONFIG, ModelFailed
+
+LATENT_ROWS = "latent_rows.safetensors"
+
+
+def load_whole(name: str, dtype: torch.dtype) -> Backbone:
+    """From a folder, or from Hugging Face with a progress bar."""
+    try:
+        model = AutoModelForImageTextToText.from_pretrained(name, dtype=dtype, attn_implementation=attention_for(dtype))
+        processor = AutoProcessor.from_pretrained(name)
+    except (OSError, ValueError) as error:
+        raise ModelFailed(f"could not be loaded from {name} ({str(error).splitlines()[0]})") from error
+    if model.config.model_type not in ARCHITECTURES:
+        raise ModelFailed(f"runs on {', '.join(ARCHITECTURES)}, and {name} is {model.config.model_type}")
+    if hasattr(tiler := processor.image_processor, "do_image_splitting"):  # the latent targets lie on one grid
+        tiler.do_image_splitting, tiler.size = False, type(tiler.size)(longest_edge=LONGEST_SIDE)
+    return Backbone(model.eval(), processor)
+
+
+def with_latent_tokens(backbone: Backbone, size: int) -> Backbone:
+    if not size:
+        return backbone
+    model, tokenizer = backbone.model, backbone.processor.tokenizer
+    tokenizer.add_tokens(list(LATENT_TOKENS), special_tokens=True)
+    if len(tokenizer) > model.get_input_embeddings().num_embeddings:
+        model.resize_token_embeddings(len(tokenizer), mean_resizing=False)
+    if (head := model.get_output_embeddings()).weight is model.get_input_embeddings().weight:
+        head.weight = torch.nn.Parameter(head.weight.clone())  # the new rows of the two are learnt apart
+        model.config.tie_word_embeddings = model.config.text_config.tie_word_embeddings = False
+    model.config.update(asdict(Latents(size, *tokenizer.convert_tokens_to_ids(list(LATENT_TOKENS)))))
+    return Backbone(model, backbone.processor)
+
+
+@torch.no_grad()
+def load(name: str, dtype: torch.dtype, base: str = "") -> Backbone:
+    """An adapter is merged into its base, which `base` may name in place of the one that it was trained on."""
+    folder = Path(name)
+    if not (folder / LATENT_CONFIG).exists():
+        return load_whole(name, dtype)
+    from peft import PeftModel  # slow to import
+
+    config = json.loads((folder / LATENT_CONFIG).read_text(encoding="utf-8"))
+    backbone = with_latent_tokens(load_whole(base or config["base"], dtype), config["latent_size"])
+    model = PeftModel.from_pretrained(backbone.model, folder).merge_and_unload()  # pyright: ignore[reportCallIssue]
+    if backbone.latents:
+        rows, first = load_file(folder / LATENT_ROWS), backbone.latents.latent_start_id
+        for side, layer in (("input", model.get_input_embeddings()), ("output", model.get_output_embeddings())):
+            layer.weight[first : first + len(LATENT_TOKENS)] = rows[side]
+    return Backbone(model.eval(), backbone.processor)
+
+
+def save_merged(adapter: str, base: str, folder: Path) -> None:
+    """As a whole checkpoint, in the authors' format."""
+    backbone = load(adapter, torch.float32, base)
+    backbone.model.save_pretrained(folder)
+    backbone.processor.save_pretrained(folder)
