@@ -15,7 +15,9 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 import typer
 
 from ..tools.errors import HOW_TO_CHOOSE, WiresightError
+from . import eval_commands
 from .model_commands import PASSED_THROUGH, model_started, serve_model
+from .options import Json
 
 if TYPE_CHECKING:
     from ..agent import Answer
@@ -23,7 +25,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 _FILE_HELP = "A picture, a SPICE netlist or circuit JSON."
-Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 class Format(StrEnum):
@@ -208,6 +209,7 @@ def simulate(
     typer.echo(made.as_json() if as_json else made.as_text())
 
 
+app.add_typer(eval_commands.app, name="eval")
 app.command("serve-model", context_settings=PASSED_THROUGH)(serve_model)
 
 

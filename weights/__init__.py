@@ -6,6 +6,17 @@ from pathlib import Path
 from typing import Any
 
 FOLDER = Path(__file__).parent
+most_threads = 4
+"""For each network that is loaded from now on."""
+
+
+def cores() -> int:
+    """Those that this process may run on."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def folder_in_use() -> Path:
+    return Path(os.environ.get("WIRESIGHT_WEIGHTS", FOLDER))
 
 
 @cache
@@ -16,9 +27,9 @@ def _session(name: str) -> Any:
     options = onnxruntime.SessionOptions()
     # Idle threads that spin would starve the Python code that runs between the networks.
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.intra_op_num_threads = min(4, os.cpu_count() or 1)
+    options.intra_op_num_threads = min(most_threads, cores())
     options.enable_mem_pattern = False  # every page has another shape
-    file = Path(os.environ.get("WIRESIGHT_WEIGHTS", FOLDER)) / f"{name}.onnx"
+    file = folder_in_use() / f"{name}.onnx"
     return onnxruntime.InferenceSession(file, options, providers=["CPUExecutionProvider"])
 
 

@@ -1,6 +1,10 @@
 """Read a picture as a Circuit: ink, marks, symbols, nets, labels, doubts."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +25,10 @@ from .picture import Picture, open_picture
 from .symbols import SURE, Symbol, classify
 from .text import Label, quarter_turns_to_upright, read_labels
 from .tracing import Tracing
+
+OnStage = Callable[[str, object], None]
+"""Is told each stage's name and product, as it ends."""
+_KEPT: ContextVar[dict[object, Circuit] | None] = ContextVar("kept readings", default=None)
 
 
 def _is_a_circuit(tracing: Tracing) -> bool:
@@ -50,24 +58,44 @@ def _with_text(sheet: Sheet, tracing: Tracing, labels: list[Label], candidates: 
     return Reading(sheet, tracing, attachment, part_names(tracing, attachment), chips, marks, left_out)
 
 
-def read_picture(picture: Picture, name: str = "The picture") -> Circuit:
-    ink = ink_of(picture.rgb)
+def read_in_stages(picture: Picture, name: str, on_stage: OnStage) -> Circuit:
+    on_stage("ink", ink := ink_of(picture.rgb))
     sheet = detect(ink)
     if turns := quarter_turns_to_upright(sheet) if sheet else 0:
         sheet = detect(np.ascontiguousarray(np.rot90(ink, turns)))
-    candidates = classify(sheet) if sheet else []
+    on_stage("detection", on_original := sheet and partial(_on_original, picture, sheet, turns))
+    on_stage("symbols", candidates := classify(sheet) if sheet else [])
     nothing = NoCircuitSeen(f"{name} does not show a circuit schematic that I can make out.")
-    if not sheet or sum(symbol.presence > SURE for symbol in candidates) <= 0.15 * len(candidates):
+    if not (sheet and on_original) or sum(symbol.presence > SURE for symbol in candidates) <= 0.15 * len(candidates):
         raise nothing
-    labels = read_labels(sheet, candidates)
-    tracing = settle(sheet, candidates, labels)
+    on_stage("text", labels := read_labels(sheet, candidates))
+    on_stage("wires", tracing := settle(sheet, candidates, labels))
     if not _is_a_circuit(tracing):
         raise nothing
-    reading = _with_text(sheet, tracing, labels, candidates)
-    on_original = partial(_on_original, picture, sheet, turns)
+    on_stage("attachment", reading := _with_text(sheet, tracing, labels, candidates))
     circuit = assemble(reading, on_original)
     doubts = [d.changed(at=on_original(np.array(d.at))[0]) if d.at else d for d in find_doubts(reading, circuit)]
-    return circuit.changed(doubts=doubts)
+    on_stage("assembly", circuit := circuit.changed(doubts=doubts))
+    return circuit
+
+
+@contextmanager
+def readings_kept() -> Iterator[None]:
+    """Within this, the same pixels are read only once."""
+    token = _KEPT.set({})
+    try:
+        yield
+    finally:
+        _KEPT.reset(token)
+
+
+def read_picture(picture: Picture, name: str = "The picture") -> Circuit:
+    read = partial(read_in_stages, picture, name, lambda _stage, _product: None)
+    if (kept := _KEPT.get()) is None:
+        return read()
+    if (key := (picture.rgb.shape, picture.zoom, sha256(picture.rgb.tobytes()).digest())) not in kept:
+        kept[key] = read()
+    return kept[key]
 
 
 def parse_picture(path: Path) -> Circuit:

@@ -1,0 +1,4 @@
+from .jobs import Crash
+from .ordering import Workers
+
+__all__ = ["Crash", "Workers"]
