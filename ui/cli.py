@@ -6,22 +6,24 @@ Each command imports what it needs as it runs, so that `--help` is quick.
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable
+from contextlib import closing
 from enum import StrEnum
-from functools import reduce
+from functools import partial, reduce
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
-from ..tools.errors import HOW_TO_CHOOSE, WiresightError
+from ..tools.errors import WiresightError
 from . import eval_commands
 from .model_commands import PASSED_THROUGH, model_started, serve_model
-from .options import Json
+from .options import Json, Ray, WorkerCount
 
 if TYPE_CHECKING:
-    from ..agent import Answer
     from ..tools.circuit import Circuit
+    from .batches import Outcome
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 _FILE_HELP = "A picture, a SPICE netlist or circuit JSON."
@@ -41,15 +43,11 @@ def _fail(reason: object, code: int = 1) -> NoReturn:
     raise typer.Exit(code)
 
 
-def _offer_choice(circuit: "Circuit") -> None:
-    if circuit.excerpt:
-        typer.echo(f"{circuit.source}: {circuit.excerpt} {HOW_TO_CHOOSE}", err=True)
-
-
 def _warn_of(circuit: "Circuit") -> None:
-    _offer_choice(circuit)
-    for line in (*circuit.notes, *(doubt.message for doubt in circuit.doubts)):
-        typer.echo(f"{circuit.source}: {line}", err=True)
+    from .batches import warnings_of
+
+    for line in warnings_of(circuit):
+        typer.echo(line, err=True)
 
 
 @app.callback(invoke_without_command=True)
@@ -78,14 +76,25 @@ def chat(
         serve(host, port, browser, logins, data, mcp)
 
 
-def _save_overlay(circuit: "Circuit", file: Path, folder: Path) -> None:
-    from ..tools.overlay import draw_overlay
-
+def _save_overlay(stem: str, png: bytes, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    targets = (folder / f"{file.stem}.overlay{n or ''}.png" for n in range(sys.maxsize))
+    targets = (folder / f"{stem}.overlay{n or ''}.png" for n in range(sys.maxsize))
     target = next(path for path in targets if not path.exists())
-    draw_overlay(circuit, file).save(target)
+    target.write_bytes(png)
     typer.echo(f"Wrote {target}", err=True)
+
+
+def _print_all(outcomes: Iterable["Outcome"], overlay_folder: Path = Path()) -> NoReturn:
+    failed = False
+    for outcome in outcomes:
+        failed |= outcome.failed
+        for line in outcome.warnings:
+            typer.echo(line, err=True)
+        if outcome.result is not None:
+            typer.echo(outcome.result)
+        if outcome.overlay:
+            _save_overlay(*outcome.overlay, overlay_folder)
+    raise typer.Exit(int(failed))
 
 
 @app.command()
@@ -94,52 +103,32 @@ def parse(
     form: Annotated[Format, typer.Option("--format")] = Format.json,
     overlay: Annotated[bool, typer.Option("--overlay", help="Also draw each reading as NAME.overlay.png.")] = False,
     overlay_folder: Annotated[Path, typer.Option(help="Where overlays go.")] = Path(),
+    workers: WorkerCount = None,
+    ray: Ray = None,
 ) -> None:
     """Read each file, and print its circuit."""
-    from ..tools.circuit.spice_writer import write_netlist
-    from ..tools.loading import is_picture, load, located
+    from ..tools.workers import Crash, Workers
+    from .batches import not_parsed, parsed
 
-    failed = False
-    for file in files:
-        try:
-            circuit = load(file)
-        except WiresightError as error:
-            failed = True
-            typer.echo(str(error), err=True)
-            if form is Format.json:
-                typer.echo(json.dumps({"source": file, "error": str(error)}, ensure_ascii=False))
-            continue
-        (_warn_of if form is Format.spice else _offer_choice)(circuit)
-        typer.echo(circuit.model_dump_json() if form is Format.json else write_netlist(circuit))
-        if overlay and is_picture(path := located(file).path):
-            _save_overlay(circuit, path, overlay_folder)
-    raise typer.Exit(int(failed))
+    as_json = form is Format.json
+    job = partial(parsed, as_json=as_json, with_overlay=overlay)
+    with closing(Workers(workers, ray).suited_to(len(files)).map(job, files)) as done:
+        outcomes = (not_parsed(f, f"{f}: {got.reason}", as_json) if isinstance(got, Crash) else got for f, got in done)
+        _print_all(outcomes, overlay_folder)
 
 
-def _turns(files: list[Path], questions: list[str]) -> Iterator["Answer"]:
-    from ..agent import Conversation
+def _ask_batch(batch: Path, count: int | None, ray: str | None) -> NoReturn:
+    from ..tools.text_files import numbered_lines
+    from ..tools.workers import FEW, Crash, Workers
+    from .batches import answered, has_model_in_process, not_answered
 
-    conversation = Conversation(*files)
-    return map(conversation.ask, questions or [""])
-
-
-def _batch_answers(batch: Path) -> Iterator["Answer"]:
-    from pydantic import BaseModel, ValidationError
-
-    from ..agent import Answer
-
-    class Item(BaseModel):
-        files: list[Path]
-        turns: list[str]
-
-    with batch.open(encoding="utf-8-sig", errors="replace") as lines:
-        for number, line in enumerate(lines, 1):
-            try:
-                if line.strip():
-                    item = Item.model_validate_json(line)
-                    yield list(_turns(item.files, item.turns))[-1]
-            except ValidationError:
-                yield Answer(status="error", text=f'Line {number} is not {{"files": [...], "turns": [...]}}.')
+    workers, lines = Workers(count, ray), partial(numbered_lines, batch, errors="replace")
+    if has_model_in_process():  # each worker would load a copy
+        workers = workers.by_default(0)
+    if batch.is_file():  # a pipe cannot be looked into
+        workers = workers.suited_to(len(list(islice(lines(), FEW + 1))))
+    with closing(workers.map(answered, lines())) as done:
+        _print_all(not_answered(got.reason) if isinstance(got, Crash) else got for _, got in done)
 
 
 @app.command()
@@ -148,14 +137,22 @@ def ask(
     questions: Annotated[list[str] | None, typer.Option("--question", "-q", help="Repeat for more turns.")] = None,
     batch: Annotated[Path | None, typer.Option(help='JSON lines of {"files": [...], "turns": [...]}.')] = None,
     as_json: Json = False,
+    workers: WorkerCount = None,
+    ray: Ray = None,
 ) -> None:
     """Hold one conversation about the files, or one for each line of a batch."""
     if bool(batch) == bool(files) or (batch and questions):
         _fail("Give either FILE... with -q QUESTION, or --batch ITEMS.jsonl.", 2)
+    if batch:
+        _ask_batch(batch, workers, ray)
+    if workers or ray:
+        _fail("--workers and --ray are for --batch.", 2)
+    from .batches import turns
+
     failed = False
-    for answer in _batch_answers(batch) if batch else _turns(files or [], questions or []):
+    for answer in turns(files or [], questions or []):
         failed |= answer.status == "error"
-        if as_json or batch:
+        if as_json:
             typer.echo(answer.model_dump_json())
         elif answer.status == "error":
             _fail(answer.text)

@@ -16,11 +16,17 @@ app = typer.Typer(help="Score the parser, or any answerer of questions about pic
 AnswererName = StrEnum("AnswererName", "tools agent mllm vision commonest")
 Folders = Annotated[list[Path], typer.Argument(help="Each with circuits.nets, pages.jsonl or published/*.json.")]
 Out = Annotated[Path, typer.Option(help="The results, as JSON lines. A run that stopped is taken up again.")]
+Html = Annotated[Path | None, typer.Option(help="Also write a report that shows each failure on its picture.")]
 Seed = Annotated[int, typer.Option(min=0)]
 
 
 def _print(summary: "Summary", as_json: bool) -> None:
     typer.echo(summary.as_json() if as_json else summary.as_text())
+
+
+def _check_html(html: Path | None, *others: Path) -> None:
+    if html and (html.suffix.lower() not in (".html", ".htm") or html.resolve() in map(Path.resolve, others)):
+        raise typer.BadParameter("Give a file of its own, ending in .html.", param_hint="--html")
 
 
 def _counts_by_task(given: list[str]) -> dict[str, int]:
@@ -33,6 +39,26 @@ def _counts_by_task(given: list[str]) -> dict[str, int]:
             raise typer.BadParameter(f"Give N or TASK=N; the tasks are {', '.join(TASKS)}.", param_hint="--each")
         counts |= dict.fromkeys([task] if task else TASKS, int(count))
     return counts
+
+
+@app.command()
+def pages(
+    folder: Path,
+    count: Annotated[int, typer.Option(min=1)] = 100,
+    seed: Seed = 0,
+    fonts: Annotated[
+        Path | None, typer.Option(exists=True, file_okay=False, help="A folder that scripts/fetch-fonts filled.")
+    ] = None,
+    workers: WorkerCount = None,
+    ray: Ray = None,
+) -> None:
+    """Generate a folder of pictures with exact references."""
+    from ..evals.harness.generated import write_pages
+    from ..evals.pages.lettering import Fonts
+    from ..tools.workers import Workers
+
+    letters = Fonts.in_folder(fonts.resolve()) if fonts else Fonts()
+    write_pages(folder, count, seed, letters, Workers(workers, ray).suited_to(count))
 
 
 @app.command()
@@ -68,11 +94,13 @@ def qa(
     url: Annotated[str | None, typer.Option(help="Its OpenAI-compatible server, if it has one.")] = None,
     max_tokens: Annotated[int | None, typer.Option(min=1, help="In a reply of mllm or vision. [96]")] = None,
     pictures: Annotated[Path | None, typer.Option(help="Where paths start. By default the file's folder.")] = None,
+    html: Html = None,
     workers: WorkerCount = None,
     ray: Ray = None,
     as_json: Json = False,
 ) -> None:
     """Score an answerer on the Circuit-MLLM paper's five tasks."""
+    _check_html(html, file, out)
     if answerer == "vision" and not model:
         raise typer.BadParameter("The vision answerer needs one.", param_hint="--model")
     if answerer in ("tools", "commonest") and (model or url):
@@ -91,15 +119,36 @@ def qa(
     chosen = replace(usual, name=model or usual.name, url=usual.url if url is None else url)
     answering = Answerer(answerer.value, chosen, max_tokens or Answerer.most_tokens, asked.commonest)
     examine(asked, answering, out, Workers(workers, ray))
-    report(out, as_json)
+    report(out, html, None if ray else workers, as_json)
 
 
 @app.command()
-def report(results: Path, as_json: Json = False) -> None:
+def parser(
+    folders: Folders, out: Out, html: Html = None, workers: WorkerCount = None, ray: Ray = None, as_json: Json = False
+) -> None:
+    """Score the parser on labelled pictures, by the hand-drawn parsing paper's protocol."""
+    _check_html(html, out)
+    from ..evals.harness.parser import evaluate
+    from ..evals.harness.references import References
+    from ..tools.workers import Workers
+
+    evaluate(References(folders), out, Workers(workers, ray))
+    report(out, html, None if ray else workers, as_json)
+
+
+@app.command()
+def report(results: Path, html: Html = None, workers: WorkerCount = None, as_json: Json = False) -> None:
     """Sum up a file of results, finished or not."""
+    _check_html(html, results)
     from ..evals.harness.summaries import summary_of
 
-    _print(summary_of(results), as_json)
+    _print(summary := summary_of(results), as_json)
+    if html:
+        from ..evals.harness.report import write_report
+        from ..tools.workers import Workers
+
+        write_report(results, summary, html, Workers(workers))
+        typer.echo(f"Wrote {html}", err=True)
 
 
 @app.command()

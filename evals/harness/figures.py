@@ -1,7 +1,7 @@
 """Figures with 95% intervals. Most are ratios of sums over pictures, and the pictures are what is sampled."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -46,39 +46,43 @@ def wilson(right: int, of: int) -> Figure:
     return Figure(100 * right / of, low if right else 0.0, high if right < of else 100.0, of)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Tally:
     keys: Sequence[Key]
+    sums: np.ndarray
+    """(pictures, 2 × keys): the tops, then the bottoms."""
+    items: Counter[Key]
     averages: Mapping[Key, Sequence[Key]] = field(default_factory=dict)
     """Those of `keys` that are the mean of others, and exist only where all those do."""
 
-    def __post_init__(self) -> None:
-        self._place = {key: place for place, key in enumerate(self.keys)}
-        self._sums = defaultdict(lambda: np.zeros((2, len(self.keys)), np.float32))
-        self._items = np.zeros(len(self.keys), int)
-
-    def add(self, picture: int, shares: Iterable[Share]) -> None:
-        sums = self._sums[picture]
-        for key, top, bottom in shares:
-            sums[:, self._place[key]] += top, bottom
-            self._items[self._place[key]] += 1
+    @classmethod
+    def of(cls, keys: Sequence[Key], by_picture: Iterable[tuple[int, Iterable[Share]]]) -> "Tally":
+        places, items = {key: place for place, key in enumerate(keys)}, Counter[Key]()
+        sums = defaultdict(lambda: np.zeros(2 * len(keys)))
+        for picture, shares in by_picture:
+            row = sums[picture]
+            for key, top, bottom in shares:
+                row[places[key]] += top
+                row[places[key] + len(keys)] += bottom
+                items[key] += 1
+        return cls(keys, np.array([sums.pop(picture) for picture in sorted(sums)]), items)
 
     def estimates(self) -> np.ndarray:
         """(1 + RESAMPLES, keys): the ratios as they are, then in each resample. NaN where there is none."""
-        sums = np.array([self._sums[picture].ravel() for picture in sorted(self._sums)], float)
+        sums = self.sums
         chance, size = np.random.default_rng(0), len(sums)
         drawn = (np.bincount(chance.integers(size, size=size), minlength=size) @ sums for _ in range(RESAMPLES))
         tops, bottoms = np.hsplit(np.array([sums.sum(axis=0), *drawn]), 2)
         ratios = tops / np.where(bottoms > 0, bottoms, np.nan)
         for key, others in self.averages.items():
-            ratios[:, self._place[key]] = ratios[:, [self._place[other] for other in others]].mean(axis=1)
+            ratios[:, self.keys.index(key)] = ratios[:, list(map(self.keys.index, others))].mean(axis=1)
         return ratios
 
     def tables(self, less: "Tally | None" = None) -> Tables:
         """With `less`, a tally of the same pictures, the differences: both are resampled alike, and so paired."""
         estimates, tables = self.estimates() - (less.estimates() if less else 0), defaultdict(dict)
-        for (title, name), column, items in zip(self.keys, estimates.T, self._items, strict=True):
+        for (title, name), column in zip(self.keys, estimates.T, strict=True):
             if not np.isnan(column[0]):
                 low, high = np.nanpercentile(column[1:], (2.5, 97.5)).tolist()
-                tables[title][name] = Figure(float(column[0]), low, high, int(items) or None)
+                tables[title][name] = Figure(float(column[0]), low, high, self.items.get((title, name)))
         return dict(tables)

@@ -1,6 +1,7 @@
 """The Circuit-MLLM paper's metrics, from marked replies."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from .figures import Share, Tables, Tally, f1
 from .results import Result
@@ -22,6 +23,11 @@ class Marked(Result):
     right: bool
     seconds: float
 
+    @property
+    def failures(self) -> list[str]:
+        outcome = self.error or f"Given: {', '.join(self.given) or 'nothing'}.\nReply: {self.reply}"
+        return [] if self.right else [f"{self.question}\nExpected: {', '.join(self.expected)}. {outcome}"]
+
     def _scores(self) -> Iterator[tuple[str, float]]:
         if self.task == "identification":
             yield "identification_f1", 100 * f1(self.expected, self.given)
@@ -38,10 +44,8 @@ class Marked(Result):
     def tally(results: Iterable["Marked"]) -> Tally:
         titles = ("all", *_MOST_PARTS)
         averages = {(title, "average"): [(title, name) for name in _SIX] for title in titles}
-        tally = Tally([(title, name) for title in titles for name in _ROWS], averages)
-        for result in results:
-            tally.add(result.group, result.shares())
-        return tally
+        keys = [(title, name) for title in titles for name in _ROWS]
+        return replace(Tally.of(keys, ((result.group, result.shares()) for result in results)), averages=averages)
 
     @staticmethod
     def tables(results: Iterable["Marked"]) -> Tables:

@@ -70,6 +70,8 @@ class References:
             for piece in _pieces(folder):
                 if not (picture := picture_at(folder, piece.image)).is_file():
                     raise UnreadableInput(f"{folder} labels the picture {piece.image}, which is not there.")
+                if any(known and not known.parts for known in (piece.circuit, piece.published)):
+                    raise UnreadableInput(f"{folder} has a netlist with no parts for {piece.image}.")
                 self._spool.add(str(picture), piece)
                 pieces += 1
             if not pieces:

@@ -4,13 +4,16 @@ import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 from ...tools.errors import UnreadableInput
 from .figures import Figure, Tables
+from .parser_figures import Measured
 from .qa_figures import Marked
 from .results import Result, Run, read_results
 
-FORMS = {"qa": Marked}
+FORMS: dict[str, Any] = {"qa": Marked, "parser": Measured}
+"""Each protocol's form of result, which also knows how to sum them up."""
 
 
 def cells(figure: Figure, sign: str = "") -> tuple[str, str, str]:
@@ -28,8 +31,12 @@ class Summary:
         figures = {title: {name: asdict(row) for name, row in rows.items()} for title, rows in self.tables.items()}
         return json.dumps(self.about | {"figures": figures}, ensure_ascii=False)
 
+    @property
+    def heading(self) -> str:
+        return ", ".join(f"{name}: {value}" for name, value in self.about.items() if value is not None)
+
     def _lines(self) -> Iterator[str]:
-        yield ", ".join(f"{name}: {value}" for name, value in self.about.items() if value is not None)
+        yield self.heading
         row = "{:<30}{:>9}{:>22}{:>8}".format
         for title, figures in self.tables.items():
             yield "\n" + row(title, "", "95% interval", "items")

@@ -1,4 +1,4 @@
 from .jobs import Crash
-from .ordering import Workers
+from .ordering import FEW, Workers
 
-__all__ = ["Crash", "Workers"]
+__all__ = ["FEW", "Crash", "Workers"]

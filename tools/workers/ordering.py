@@ -66,6 +66,9 @@ class Workers:
         """With that count, unless a count or a cluster was chosen."""
         return replace(self, count=count) if self == Workers() else self
 
+    def suited_to(self, items: int) -> "Workers":
+        return self.by_default(0) if items <= FEW else self
+
     def map(
         self, job: Callable[[Item], Result], items: Iterable[Item]
     ) -> Generator[tuple[Item, Result | Crash], None, None]:
