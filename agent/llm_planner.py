@@ -22,6 +22,7 @@ from .work import Work
 
 MOST_ROUNDS, MOST_CALLS = 8, 24
 _MOST_PARTS_SHOWN, _MOST_CHARACTERS = 150, 20_000
+_WITH_CALLS = "Checking."  # some chat templates, SmolVLM's among them, fail on a message with no text
 
 
 class EndpointFailed(Exception):
@@ -70,7 +71,8 @@ def _observation(work: Work, call: Mapping[str, Any]) -> str:
 
 def _opening(work: Work, message: str) -> list[Any]:
     earlier = [line for said, answered in work.memory.said for line in (("user", said), ("assistant", answered))]
-    looks = {"role": "assistant", "content": "", "tool_calls": [{"id": "inventory", "name": "inventory", "args": {}}]}
+    call = {"id": "inventory", "name": "inventory", "args": {}}
+    looks = {"role": "assistant", "content": _WITH_CALLS, "tool_calls": [call]}
     sees = {"role": "tool", "tool_call_id": "inventory", "content": _inventory(work)}
     return [("system", prompt("planner")), *earlier, ("user", message), looks, sees]
 
@@ -112,6 +114,6 @@ def consult(endpoint: Endpoint, work: Work, message: str, on_text: Callable[[str
         if len(work.steps) + len(calls) > MOST_CALLS:
             break
         results = [{"role": "tool", "tool_call_id": c["id"] or "", "content": _observation(work, c)} for c in calls]
-        messages += [reply, *results]
+        messages += [reply.model_copy(update={"content": reply.content or _WITH_CALLS}), *results]
         known += [result["content"] for result in results if not result["content"].startswith('{"error"')]
     raise EndpointFailed("went on calling tools without an answer")

@@ -105,7 +105,8 @@ def opinion_on(model: Model, work: Work, message: str, alone: bool) -> Opinion |
     if not (found := _question_in(message, work, _NOTHING if alone else upload.circuit)):
         return None
     frame, task = found
-    step = Step(tool=STEP, arguments={"question": task.text}, outcome="")
+    elsewhere = {"picture": work.unread.name} if work.unread else {}
+    step = Step(tool=STEP, arguments={"question": task.text} | elsewhere, outcome="")
     work.on_step(step)
     try:
         reply = model.reply(picture_of(upload), task.text)

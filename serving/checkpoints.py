@@ -7,8 +7,10 @@ output embeddings in `latent_rows.safetensors`.
 import json
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 import torch
+import transformers
 from safetensors.torch import load_file
 from transformers import AutoModelForImageTextToText, AutoProcessor
 
@@ -20,11 +22,20 @@ from .model import LATENT_CONFIG, ModelFailed
 LATENT_ROWS = "latent_rows.safetensors"
 
 
+class Qwen2_5_VLProcessor(transformers.Qwen2_5_VLProcessor):
+    """Without its video processor, which needs torchvision. The name is saved with it, and so is kept."""
+
+    def __init__(self, image_processor: Any = None, tokenizer: Any = None, chat_template: Any = None, **_: Any) -> None:
+        self.image_token, self.image_token_id = "<|image_pad|>", tokenizer.convert_tokens_to_ids("<|image_pad|>")
+        transformers.ProcessorMixin.__init__(self, image_processor, tokenizer, chat_template=chat_template)
+
+
 def load_whole(name: str, dtype: torch.dtype) -> Backbone:
     """From a folder, or from Hugging Face with a progress bar."""
     try:
         model = AutoModelForImageTextToText.from_pretrained(name, dtype=dtype, attn_implementation=attention_for(dtype))
-        processor = AutoProcessor.from_pretrained(name)
+        is_qwen = model.config.model_type == "qwen2_5_vl"
+        processor = (Qwen2_5_VLProcessor if is_qwen else AutoProcessor).from_pretrained(name, backend="pil")
     except (OSError, ValueError) as error:
         raise ModelFailed(f"could not be loaded from {name} ({str(error).splitlines()[0]})") from error
     if model.config.model_type not in ARCHITECTURES:

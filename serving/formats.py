@@ -60,7 +60,7 @@ def letters_in(answer: str) -> str:
 
 def verdict_in(answer: str) -> bool | None:
     """Of a judgement."""
-    said = re.match(r"(?i)\W*(?:answer\W*)?(?:(a|yes|true)|b|no|false)\b", answer)
+    said = re.match(r"(?i)\W*(?:answer\W*)?(?:(a(?! [a-z])|yes|true)|b|no|false)\b", answer)
     return bool(said[1]) if said else None
 
 

@@ -55,6 +55,10 @@ def command_for(model: Mllm, options: Sequence[str]) -> tuple[list[str], dict[st
     if not (python := vllm_python()) or not shutil.which(python):
         raise ModelFailed("needs vLLM to be served: run scripts/setup-vllm, or set WIRESIGHT_VLLM_PYTHON")
     defaults = ["--host", "127.0.0.1", "--served-model-name", model.name, "--max-model-len", "4096"]
+    defaults += [
+        "--mm-processor-kwargs",
+        '{"backend": "pil"}',
+    ]  # torchvision resizes a little otherwise than in training
     # A client may send a picture's address, which the server would fetch. Ours sends the picture itself.
     defaults += ["--limit-mm-per-prompt", '{"image": 1}', "--allowed-media-domains", "none.invalid"]
     paths = os.pathsep.join(filter(None, [str(PLUGIN), os.environ.get("PYTHONPATH")]))

@@ -13,6 +13,7 @@ from ..tools.errors import WiresightError
 from ..tools.overlay import painted
 from .chats import Chats, NoSuchChat
 from .guard import visitor_of
+from .latent_steps import heat_maps_png, question_to_trace
 
 EXPORTS: dict[str, Callable[[Circuit], str]] = {"spice": write_netlist, "json": Circuit.model_dump_json}
 _TEXTS = {"circuit.cir": ("spice", "text/plain"), "circuit.json": ("json", "application/json")}
@@ -22,6 +23,10 @@ _HEADERS = {"Cache-Control": "private, no-store", "X-Content-Type-Options": "nos
 def _made(chats: Chats, owner: str, chat_id: str, name: str) -> tuple[str | bytes, str]:
     with chats.opened(owner, chat_id) as chat:
         circuit, figures = chat.conversation.circuit, chat.figures.of(chat.conversation)
+        traced = name == "latent-steps.png" and circuit and question_to_trace(chat.conversation)
+        uploads = chat.conversation.uploads
+    if traced:
+        return heat_maps_png(uploads[-1], traced), "image/png"
     if circuit and name in _TEXTS:
         return EXPORTS[_TEXTS[name][0]](circuit), _TEXTS[name][1]
     for number, figure in enumerate(figures, 1):

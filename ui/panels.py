@@ -8,6 +8,7 @@ from ..tools.circuit.values import engineering, read_written
 from ..tools.edits import Edit, size_of
 from ..tools.errors import InvalidEdit
 from .chats import Chat, Listed
+from .latent_steps import question_to_trace
 from .templates import render
 
 EXAMPLES = Path(__file__).parent / "examples"
@@ -27,7 +28,8 @@ def picture_html(chat: Chat | None) -> str:
     if not chat or not (circuit := chat.conversation.circuit):
         return render("welcome", examples=EXAMPLE_QUESTIONS)
     figures = chat.figures.of(chat.conversation)
-    return render("picture", chat=chat.id, figures=figures, circuit=circuit, checksum=crc32)
+    traced_turn = len(chat.conversation.exchanges) if question_to_trace(chat.conversation) else None
+    return render("picture", chat=chat.id, figures=figures, circuit=circuit, checksum=crc32, traced_turn=traced_turn)
 
 
 def _value_cell(part: Part) -> str:

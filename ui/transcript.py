@@ -8,6 +8,7 @@ import gradio as gr
 
 from ..agent import Conversation
 from ..agent.answer import Step
+from ..agent.second_opinion import STEP
 from .plots import plot_html
 from .suggestions import suggestions
 
@@ -23,7 +24,7 @@ def _said(message: str, files: Sequence[str | Path], selected: Sequence[str]) ->
 
 
 def _step(step: Step) -> gr.ChatMessage:
-    title = f"Tool: {step.tool.replace('_', ' ')}"
+    title = "Asked Circuit-MLLM" if step.tool == STEP else f"Tool: {step.tool.replace('_', ' ')}"
     if step.tool == "read":
         name = step.arguments["file"]
         title = f"Read {name}: {step.outcome}" if step.outcome else f"Reading {name}"

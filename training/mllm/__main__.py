@@ -31,7 +31,7 @@ def main(
     base: Annotated[str, typer.Option(help="A backbone's name or folder.")] = "HuggingFaceTB/SmolVLM-256M-Instruct",
     data: Annotated[Path | None, typer.Option(exists=True, help="Real pictures, as */images/*.")] = None,
     fonts: Annotated[Path | None, typer.Option(exists=True, help="The folder that scripts/fetch-fonts fills.")] = None,
-    pages: Annotated[int, typer.Option(help="Pages to generate; those with few names are dropped.")] = 1000,
+    pages: Annotated[int, typer.Option(help="Pages to generate; those with few names are dropped.")] = 2400,
     run: Annotated[Path, typer.Option(help="Holds features and checkpoints; a run resumes from them.")] = Path("runs"),
     steps: Annotated[int, typer.Option(min=1)] = 2000,
     pictures: Annotated[int, typer.Option(min=1, help="For each step and device, with nine questions each.")] = 4,

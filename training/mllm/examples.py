@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 
 import torch
 from PIL import Image
@@ -20,6 +21,7 @@ from ...tools.parser.pipeline import read_picture
 from .experts import Experts
 
 _MOST_PARTS = 40
+_UNNAMED_SHARE = 0.4  # a picture with no names teaches only counting, and is as slow to encode as any
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,8 @@ def _read_without_doubt(file: Path) -> Labelled | None:
         circuit = read_picture(Picture(rgb, 1))
     except UnreadableInput:
         return None
-    return None if circuit.doubts else (Image.fromarray(rgb), circuit)
+    is_wanted = len(named_parts(circuit)) > 2 or Random(file.name).random() < _UNNAMED_SHARE
+    return (Image.fromarray(rgb), circuit) if is_wanted and not circuit.doubts else None
 
 
 def _generated(fonts: Fonts, seed: int) -> Labelled | None:

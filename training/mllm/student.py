@@ -21,7 +21,7 @@ from ...serving.model import LATENT_CONFIG
 from .lessons import Lesson
 from .logic_mask import mask_for, patch_order
 from .packing import Packed, packed, states_of
-from .targets import Fusion, latent_targets
+from .targets import Fusion, latent_targets, sameness
 
 Stage = Literal["text", "guided", "feedback"]
 """Replies have no latent block in the first. A pad's input is its target in the second, then the state before it."""
@@ -102,7 +102,7 @@ class Student(nn.Module):
         states = states_of(backbone, batch, embeddings, stage == "feedback")
         apart = 1 - functional.cosine_similarity(states[pads - 1].float(), targets).mean()
         text = self._text_loss(batch, states) / count
-        return {"text": text, "alignment": self.method.alignment_weight * apart, "recovery": lost}
+        return {"text": text, "alignment": self.method.alignment_weight * apart, "collapse": lost + sameness(targets)}
 
     def save(self, folder: Path, base: str) -> None:
         """The fusion is left out, as are the experts: inference needs neither."""

@@ -1,8 +1,8 @@
 """The latent targets: the backbone's visual tokens fused with the experts' features (equations 2 and 3).
 
-The fusion is learnt, so the alignment loss alone would make every target the same vector. Two things stop that. The
-batch's mean is taken off the targets, which leaves nothing of a constant; and the fused features must still give back
-what went into them, which they cannot from a few directions.
+The fusion is learnt, so the alignment loss alone would make every target the same vector. Three things stop that.
+The batch's mean is taken off the targets, targets that lie along one line cost more than their alignment gains, and
+the fused features must still give back what went into them.
 """
 
 from collections.abc import Mapping, Sequence
@@ -43,3 +43,9 @@ def latent_targets(sequences: Sequence[Tensor], size: int) -> Tensor:
     """From each question's ordered (V, d) features to (questions, size, d)."""
     targets = torch.stack([pooled(sequence, size) for sequence in sequences])
     return targets - targets.mean((0, 1))
+
+
+def sameness(targets: Tensor) -> Tensor:
+    """Of (T, d) targets: 1 where all lie along one line, and about 1 / n where they spread over n directions."""
+    directions = functional.normalize(targets, dim=1)
+    return (directions @ directions.T).float().square().mean()
