@@ -42,7 +42,7 @@ def on_cluster(job: Job, count: int | None, address: str) -> Iterator[tuple[Call
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     try:
         import ray
-        from ray.exceptions import RayError
+        from ray.exceptions import NodeDiedError, OutOfMemoryError, RayError, WorkerCrashedError
     except ImportError:
         raise WiresightError('--ray needs the ray extra: in the clone, pip install ".[ray]".') from None
     try:
@@ -58,8 +58,10 @@ def on_cluster(job: Job, count: int | None, address: str) -> Iterator[tuple[Call
         in_hand.add(promise := task.remote(job, item, folder, settings))
         try:
             return ray.get(promise)
-        except RayError as error:
+        except (NodeDiedError, OutOfMemoryError, WorkerCrashedError) as error:
             return Crash(f"The worker died ({type(error).__name__}).")
+        except RayError as error:  # such as a node that cannot import Wiresight
+            return Crash(f"The Ray cluster failed: {str(error).strip().splitlines()[-1]}", stops_the_run=True)
         finally:
             in_hand.discard(promise)
 
