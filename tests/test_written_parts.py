@@ -1,6 +1,7 @@
 """What a picture says beyond its wiring: marked quantities, controls, chips' pins and switches' states."""
 
 from random import Random
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -11,8 +12,14 @@ from wiresight.evals.pages.render import render
 from wiresight.evals.pages.shapes import Shape
 from wiresight.evals.pages.strokes import arc, line, rectangle
 from wiresight.tools import operating_point
+from wiresight.tools.parser.detection import Mark
+from wiresight.tools.parser.grammar import meanings
 from wiresight.tools.parser.picture import Picture
 from wiresight.tools.parser.pipeline import read_picture
+from wiresight.tools.parser.surroundings import by_its_sign
+from wiresight.tools.parser.symbol_kinds import CLASSES
+from wiresight.tools.parser.symbols import Symbol
+from wiresight.tools.parser.text import Label
 
 
 def read(drawing):
@@ -100,3 +107,19 @@ def test_a_switch_is_as_it_is_drawn(lift, closed):
     for wire in (((0, 0), (1.5, 0)), ((2.5, 0), (4, 0)), ((0, 3), (4, 3))):
         drawing.wire(*wire)
     assert [part.parameters for part in read(drawing).parts if part.kind == "switch"] == [{"closed": closed}]
+
+
+@pytest.mark.parametrize("side", [1, -1])
+def test_a_plus_outside_a_capacitor_marks_its_positive_plate_unless_it_marks_a_voltage(side):
+    plates = {"a": np.array([0.0, 15]), "b": np.array([20.0, 15])}
+    chances = 1.0 * (np.array(CLASSES) == "capacitor")
+    symbol = Symbol(Mark((0, 0, 20, 30), 1), chances, None, "capacitor", plates)
+    sheet = SimpleNamespace(marks={"plus": [Mark((8 + 13 * side, 0, 12 + 13 * side, 4), 0.8)]})
+    signed = by_its_sign(symbol, sheet, [])
+    assert signed.kind == "polarized_capacitor" and signed.pins["p"][0] == 10 + 10 * side
+    assert by_its_sign(symbol, sheet, [Label(Mark((5, -15, 15, -5), 1), {"vc": 1})]) is symbol
+
+
+@pytest.mark.parametrize("label", ["Q1(8x)", "Q1 (N)", "Q1"])
+def test_a_transistors_size_is_no_part_of_its_name(label):
+    assert [meaning.name for meaning in meanings(label, "npn")] == ["Q1"]

@@ -11,6 +11,7 @@ from ..circuit.names import is_ground, is_supply
 from ..circuit.values import read_written
 
 _NAME = re.compile(r"([A-Za-z])([A-Za-z]{0,5}\d{0,3}(?:[A-Za-z]\d?)?|[πµ]\d?)(\(t\))?")
+_SIZED = re.compile(r"([A-Z]\w{1,3}) ?\(.{1,7}\)")  # Q1(8x), M2 (W/L)
 _MODEL = re.compile(r"\d[A-Z]{1,2}\d{2,5}\w{0,3}|[A-Zu]{1,5}\d{2,5}[A-Z]{0,3}\d?|\d{3,4}|[NP]MOS|NPN|PNP|LED", re.I)
 _SINE = re.compile(r"(-?[\d.]*)(sin|cos)\(?([\d.]*)(π?)t([+-][\d.]+)?°?\)?([mkµ]?)[VA]?")
 _SIGNAL = re.compile(r"-?[\d.]*(sin|cos|∠|u\(t).*|[\d.]+[mkµu]?[VA](pk|rms|pp|p|ac)", re.I)
@@ -108,6 +109,8 @@ def meanings(text: str, kind: str) -> tuple[Meaning, ...]:
         if name and value:
             return (replace(value, misfit=min(name.misfit + value.misfit, 1.5) - 0.3, name=name.name),)
     text = text.lstrip("=,: ").rstrip("=.,: ")
+    if kind in TRANSISTORS and (sized := _SIZED.fullmatch(text)):
+        text = sized[1]
     found = _as_name(text.replace(" ", ""), kind), _as_value(text.replace(" ", ""), kind)
     if not any(found) and len(words := text.split()) == 2:  # two labels that touch
         return tuple(
