@@ -12,7 +12,7 @@ from ..tools.errors import WiresightError
 from .answer import Value
 from .frames import Frame
 from .language.mentions import Linker
-from .language.vocabulary import respelt, take_kinds, words_in
+from .language.vocabulary import PRONOUNS, respelt, take_kinds, words_in
 from .targets import plural, with_article
 
 _ANY_PART = re.compile(r"(?i)((the|all|other|circuit|electronic|electrical|component|part|element|device)s?\s*)*")
@@ -58,7 +58,7 @@ def _as_written(text: str, linker: Linker) -> str | None:
     try:
         target = linker.one(text)
     except WiresightError:
-        return text
+        return text if PRONOUNS.isdisjoint(words_in(text.lower())) else None
     if not target.part:
         return text
     label = linker.circuit.by_name[target.part].label

@@ -60,7 +60,7 @@ def with_latent_tokens(backbone: Backbone, size: int) -> Backbone:
 
 
 @torch.no_grad()
-def load(name: str, dtype: torch.dtype, base: str = "") -> Backbone:
+def load(name: str, dtype: torch.dtype = torch.float32, base: str = "") -> Backbone:
     """An adapter is merged into its base, which `base` may name in place of the one that it was trained on."""
     folder = Path(name)
     if not (folder / LATENT_CONFIG).exists():
@@ -77,8 +77,8 @@ def load(name: str, dtype: torch.dtype, base: str = "") -> Backbone:
     return Backbone(model.eval(), backbone.processor)
 
 
-def save_merged(adapter: str, base: str, folder: Path) -> None:
-    """As a whole checkpoint, in the authors' format."""
-    backbone = load(adapter, torch.float32, base)
+def save_whole(backbone: Backbone, folder: Path) -> None:
+    """In the authors' format."""
     backbone.model.save_pretrained(folder)
     backbone.processor.save_pretrained(folder)
+    backbone.processor.image_processor.save_pretrained(folder)  # vLLM makes Qwen's video processor from this file

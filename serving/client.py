@@ -3,6 +3,7 @@
 import base64
 import io
 from functools import cache
+from typing import Any
 
 import openai
 from PIL import Image
@@ -19,7 +20,7 @@ def _client(url: str, key: str, seconds: float) -> openai.OpenAI:
     return openai.OpenAI(base_url=url, api_key=key or "none", timeout=seconds, max_retries=RETRIES)
 
 
-def messages_for(picture: Image.Image, question: str) -> list[openai.types.chat.ChatCompletionMessageParam]:
+def messages_for(picture: Image.Image, question: str) -> list[Any]:
     as_shown(picture).save(stream := io.BytesIO(), "PNG", compress_level=1)
     address = f"data:image/png;base64,{base64.b64encode(stream.getvalue()).decode()}"
     return [

@@ -12,7 +12,9 @@ YES_OR_NO = ("Yes", "No")
 """A judgement's options, so that its answer is A or B."""
 LONGEST_SIDE = 1024
 MOST_TOKENS = 96
-_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_NUMBERS = {word: n for n, word in enumerate("zero one two three four five six seven eight nine ten".split())} | {
+    "no": 0
+}
 
 
 @dataclass(frozen=True)
@@ -65,9 +67,8 @@ def verdict_in(answer: str) -> bool | None:
 
 
 def count_in(answer: str) -> int | None:
-    said = re.search(rf"(?i)(?<![\w.])(\d{{1,6}}|no|{'|'.join(_NUMBERS)})\b", answer)
-    word = said[1].lower() if said else None
-    return None if word is None else int(word) if word.isdigit() else _NUMBERS.index(word.replace("no", "zero"))
+    said = re.search(rf"(?i)(?<![\w.])(\d{{1,6}}|{'|'.join(_NUMBERS)})\b", answer)
+    return None if not said else int(said[1]) if said[1].isdigit() else _NUMBERS[said[1].lower()]
 
 
 def names_in(answer: str) -> list[str]:

@@ -41,11 +41,11 @@ def whole_checkpoint(model: Mllm) -> str:
     folder = user_cache_path("wiresight", appauthor=False, ensure_exists=True) / f"merged-{digest[:16]}"
     if not folder.exists():
         try:
-            from .checkpoints import save_merged
+            from .checkpoints import load, save_whole
         except ImportError as error:
             raise ModelFailed(NEEDS_EXTRA) from error
         with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-            save_merged(model.place, model.base, Path(scratch, "model"))
+            save_whole(load(model.place, base=model.base), Path(scratch, "model"))
             shutil.move(Path(scratch, "model"), folder)
     return str(folder)
 
@@ -55,10 +55,10 @@ def command_for(model: Mllm, options: Sequence[str]) -> tuple[list[str], dict[st
     if not (python := vllm_python()) or not shutil.which(python):
         raise ModelFailed("needs vLLM to be served: run scripts/setup-vllm, or set WIRESIGHT_VLLM_PYTHON")
     defaults = ["--host", "127.0.0.1", "--served-model-name", model.name, "--max-model-len", "4096"]
-    defaults += [
-        "--mm-processor-kwargs",
-        '{"backend": "pil"}',
-    ]  # torchvision resizes a little otherwise than in training
+    checkpoint = whole_checkpoint(model)
+    if (config := Path(checkpoint, "config.json")).exists() and b"qwen" not in config.read_bytes():
+        # torchvision resizes a little otherwise than in training. Qwen's processor cannot do without it.
+        defaults += ["--mm-processor-kwargs", '{"backend": "pil"}']
     # A client may send a picture's address, which the server would fetch. Ours sends the picture itself.
     defaults += ["--limit-mm-per-prompt", '{"image": 1}', "--allowed-media-domains", "none.invalid"]
     paths = os.pathsep.join(filter(None, [str(PLUGIN), os.environ.get("PYTHONPATH")]))
@@ -67,7 +67,7 @@ def command_for(model: Mllm, options: Sequence[str]) -> tuple[list[str], dict[st
     settings |= {"PYTHONPATH": paths, "VLLM_USE_V2_MODEL_RUNNER": "1"} | (
         {"VLLM_API_KEY": model.key} if model.key else {}
     )
-    return [python, "-P", "-m", "wiresight_vllm", whole_checkpoint(model), *defaults, *options], settings
+    return [python, "-P", "-m", "wiresight_vllm", checkpoint, *defaults, *options], settings
 
 
 def _wait_for(server: subprocess.Popen[bytes], address: str) -> None:

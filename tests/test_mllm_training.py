@@ -13,7 +13,7 @@ from PIL import Image
 from safetensors.torch import load_file
 from tiny_models import save_dino, save_qwen
 from typer.testing import CliRunner
-from wiresight.serving.checkpoints import load, save_merged, with_latent_tokens
+from wiresight.serving.checkpoints import load, save_whole, with_latent_tokens
 from wiresight.serving.in_process import InProcess
 from wiresight.training.mllm import __main__ as command
 from wiresight.training.mllm import schedule
@@ -47,18 +47,16 @@ def adapter(folder):
 def test_an_adapter_holds_only_what_was_learnt_and_loads_as_the_authors_checkpoint(adapter, folder, examples):
     assert all("lora_" in name and "visual" not in name for name in load_file(adapter / "adapter_model.safetensors"))
     assert load_file(adapter / "latent_rows.safetensors")["input"].shape == (3, 64)
-    save_merged(str(adapter), "", folder / "whole")
+    save_whole(load(str(adapter)), folder / "whole")
     config = json.loads((folder / "whole" / "config.json").read_text())
     assert [config[f"latent_{key}"] for key in ("size", "start_id", "token_id", "end_id")] == [3, 262, 263, 264]
     picture = Image.open(examples / "amplifier.png")
-    first, second = (
-        InProcess(load(str(f), torch.float32)).tokens(picture, "R1?", 5) for f in (adapter, folder / "whole")
-    )
+    first, second = (InProcess(load(str(f))).tokens(picture, "R1?", 5) for f in (adapter, folder / "whole"))
     assert [t.log_chance for t in first] == pytest.approx([t.log_chance for t in second]) and len(first) == 5
 
 
 def test_the_loop_matches_transformers_own_forward_pass(folder, examples):
-    backbone, picture = load(str(folder / "qwen"), torch.float32), Image.open(examples / "amplifier.png")
+    backbone, picture = load(str(folder / "qwen")), Image.open(examples / "amplifier.png")
     tokens, sight = InProcess(backbone).tokens(picture, "R1?", 6), backbone.see(picture)
     ids = torch.tensor([[*sight.ids, *backbone.question_ids("R1?"), *(token.id for token in tokens)]])
     seen, kinds = (
@@ -71,7 +69,7 @@ def test_the_loop_matches_transformers_own_forward_pass(folder, examples):
 
 
 def test_packed_training_feeds_back_just_as_inference_does(folder, examples):
-    backbone = with_latent_tokens(load(str(folder / "qwen"), torch.float32), 3)
+    backbone = with_latent_tokens(load(str(folder / "qwen")), 3)
     latents, head = backbone.latents, backbone.model.get_output_embeddings()
     head.bias = torch.nn.Parameter(50.0 * (torch.arange(len(head.weight)) == latents.latent_start_id))
     pictures = [Image.open(examples / name) for name in ("amplifier.png", "divider-sketch.jpg")]
@@ -98,7 +96,7 @@ def test_each_ablation_trains_another_model(folder, adapter, switches):
     other = trained(folder, "other", "--latents", "3", "--text-share", "0.25", *switches.split())
     weights, usual = (load_file(each / "adapter_model.safetensors") for each in (other, adapter))
     assert any(not torch.equal(weights[name], usual[name]) for name in usual)
-    assert (load(str(other), torch.float32).latents is None) == (switches == "--latents 0")
+    assert (load(str(other)).latents is None) == (switches == "--latents 0")
 
 
 def test_an_interrupted_run_ends_as_an_unbroken_one(folder, adapter, monkeypatch):
@@ -127,4 +125,4 @@ def test_two_processes_train_one_model(folder, adapter):
     settings = os.environ | {"ACCELERATE_USE_CPU": "1", "GLOO_SOCKET_IFNAME": "lo"}
     done = subprocess.run([*launch, "--master-port", "0", *training], env=settings, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    assert load(str(folder / "shared"), torch.float32).latents.latent_size == 3
+    assert load(str(folder / "shared")).latents.latent_size == 3

@@ -9,12 +9,11 @@ from pathlib import Path
 import httpx
 import psutil
 import pytest
-import torch
 from langchain_openai import ChatOpenAI
 from PIL import Image
 from tiny_models import save_qwen
 from wiresight.agent import Conversation, Endpoint, Mllm
-from wiresight.serving.checkpoints import load, with_latent_tokens
+from wiresight.serving.checkpoints import load, save_whole, with_latent_tokens
 from wiresight.serving.client import messages_for
 from wiresight.serving.in_process import InProcess
 from wiresight.serving.launcher import running
@@ -51,7 +50,7 @@ def served():
 
 @pytest.fixture(scope="module")
 def reference():
-    return InProcess(load(Mllm().place, torch.float32))
+    return InProcess(load(Mllm().place))
 
 
 def from_server(served, picture, question):
@@ -76,13 +75,13 @@ def assert_matches(given, reference, picture, question):
 
 
 def test_two_replicas_serve_a_qwen_checkpoint_in_the_authors_format_and_stop_with_the_block(tmp_path, examples):
-    backbone = with_latent_tokens(load(save_qwen(tmp_path / "base"), torch.float32), 4)
-    picture, question = Image.open(examples / "amplifier.png"), "R1?"
+    backbone = with_latent_tokens(load(save_qwen(tmp_path / "base")), 4)
+    picture, question = Image.open(examples / "amplifier.png").resize((140, 84)), "R1?"  # whole patches, so not resized
     [first] = InProcess(backbone).tokens(picture, question, 1)
     backbone.model.lm_head.weight.data[backbone.latents.latent_start_id] = (
         0.1 * first.state
     )  # so that it starts a block
-    backbone.model.save_pretrained(tmp_path / "whole"), backbone.processor.save_pretrained(tmp_path / "whole")
+    save_whole(backbone, tmp_path / "whole")
     with running(Mllm(str(tmp_path / "whole")), [*SMALL, "--data-parallel-size", "2"]) as model:
         started = psutil.Process().children(recursive=True)
         with ThreadPoolExecutor(2) as pool:

@@ -33,7 +33,7 @@ def main(
     fonts: Annotated[Path | None, typer.Option(exists=True, help="The folder that scripts/fetch-fonts fills.")] = None,
     pages: Annotated[int, typer.Option(help="Pages to generate; those with few names are dropped.")] = 2400,
     run: Annotated[Path, typer.Option(help="Holds features and checkpoints; a run resumes from them.")] = Path("runs"),
-    steps: Annotated[int, typer.Option(min=1)] = 2000,
+    steps: Annotated[int, typer.Option(min=1)] = 1700,
     pictures: Annotated[int, typer.Option(min=1, help="For each step and device, with nine questions each.")] = 4,
     rate: float = 8e-4,
     rank: Annotated[int, typer.Option(min=1, help="LoRA's.")] = Method.rank,
