@@ -32,7 +32,7 @@ def _check_html(html: Path | None, *others: Path) -> None:
 def _counts_by_task(given: list[str]) -> dict[str, int]:
     from ..evals.tasks import TASKS
 
-    counts = dict.fromkeys(TASKS, 1)
+    counts: dict[str, int] = dict.fromkeys(TASKS, 1)
     for text in sorted(given, key=lambda text: "=" in text):
         task, _, count = text.rpartition("=")
         if not count.isdecimal() or task not in ("", *TASKS):
@@ -117,7 +117,7 @@ def qa(
 
     asked, usual = QuestionSet(file, pictures), Mllm.from_settings()
     chosen = replace(usual, name=model or usual.name, url=usual.url if url is None else url)
-    answering = Answerer(answerer.value, chosen, max_tokens or Answerer.most_tokens, asked.commonest)
+    answering = Answerer(str(answerer), chosen, max_tokens or Answerer.most_tokens, asked.commonest)
     examine(asked, answering, out, Workers(workers, ray))
     report(out, html, None if ray else workers, as_json)
 

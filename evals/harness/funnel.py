@@ -18,7 +18,7 @@ def has_simulator() -> bool:
 
 def funnel(reference: Circuit | None, reading: Circuit) -> tuple[dict[str, bool], str | None]:
     """The steps that can be judged here, and why it stopped. What is simulated is the export, read back."""
-    passed = dict.fromkeys(STEPS[: 2 if not has_simulator() else 4 if reference else 3], False)
+    passed: dict[str, bool] = dict.fromkeys(STEPS[: 2 if not has_simulator() else 4 if reference else 3], False)
     if not reading.parts:
         return passed, None
     try:

@@ -1,6 +1,6 @@
 """Read reference netlists: the .nets format, and Image2Net's JSON."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -13,7 +13,7 @@ from ...tools.text_files import checked, numbered_lines
 
 _WITH_PLAIN_VALUES = {"resistor", "capacitor", "inductor", "voltage_source", "current_source"}
 # Each of Image2Net's types: our kind, then its ports in the order of that kind's pins.
-_PUBLISHED = {
+_PUBLISHED: dict[str, Sequence[str]] = {
     row.split()[0]: row.split()[1:]
     for row in """
         Res resistor Pos Neg | Cap capacitor Pos Neg | Ind inductor Pos Neg | Diode diode In Out

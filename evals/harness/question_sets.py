@@ -28,7 +28,10 @@ def _task_of(question: str, answer: str) -> str:
     """The authors' lines do not name it."""
     stem, options = split_options(question)
     if not options and answer.isdigit():
-        return "type_count" if families_in(stem) or re.search(r"(?i)transistor|source|gate", stem) else "total_count"
+        has_a_kind = families_in(stem) or re.search(r"(?i)transistor|source|gate|fet|\bmos|bjt", stem)
+        if not (has_a_kind or re.search(r"(?i)component|part|element|device", stem)):
+            raise ValueError('what is counted is unclear; add "task": "total_count" or "type_count"')
+        return "type_count" if has_a_kind else "total_count"
     if all(re.match(r"(?i)(yes|no|true|false)\b", text) for text in options.values()) and (
         options or verdict_in(answer) is not None
     ):
@@ -95,7 +98,7 @@ class QuestionSet:
             self.count += 1
         if not self.count:
             raise UnreadableInput(f"{path} holds no questions.")
-        self.commonest = dict(sorted(sorted(answers, reverse=True), key=answers.__getitem__))
+        self.commonest = dict(sorted(sorted(answers, reverse=True), key=lambda answer: answers[answer]))
         """By form. Of answers that tie, the first in the alphabet."""
 
     def __iter__(self) -> Iterator[list[tuple[int, Asked]]]:

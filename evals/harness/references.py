@@ -1,21 +1,20 @@
 """What is known about a folder's pictures, from circuits.nets, pages.jsonl and published/*.json."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, FiniteFloat
 
 from ...tools.circuit import Circuit
 from ...tools.errors import UnreadableInput
-from ...tools.text_files import checked, numbered_lines
+from ...tools.text_files import json_lines
 from .netlists import read_nets, read_published
 from .spool import Spool
 
-Box = tuple[float, float, float, float]
+Box = tuple[FiniteFloat, FiniteFloat, FiniteFloat, FiniteFloat]
 
 
-class Symbol(BaseModel):
+class Symbol(BaseModel, str_strip_whitespace=True):
     label: str
     box: Box
 
@@ -45,7 +44,7 @@ class Reference(BaseModel):
 
 def _pieces(folder: Path) -> Iterator[Reference]:
     if (pages := folder / "pages.jsonl").exists():
-        yield from (checked(Reference, line, f"{pages}, line {number}") for number, line in numbered_lines(pages))
+        yield from json_lines(Reference, pages)
     if (nets := folder / "circuits.nets").exists():
         yield from (Reference(image=image, circuit=circuit) for image, circuit in read_nets(nets))
     if netlists := sorted(folder.glob("published/*.json")):
@@ -57,7 +56,7 @@ def _pieces(folder: Path) -> Iterator[Reference]:
 def picture_at(folder: Path, written: str) -> Path:
     """A path from a file in `folder`, perhaps written on Windows."""
     path = folder / written
-    return (path if path.is_file() else folder / re.sub(r"\\", "/", written)).resolve()
+    return (path if path.is_file() else folder / written.replace("\\", "/")).resolve()
 
 
 class References:
@@ -83,4 +82,4 @@ class References:
     def __iter__(self) -> Iterator[Reference]:
         for picture, pieces in self._spool:
             known = {name: value for piece in pieces for name, value in piece if value is not None}
-            yield Reference(**known | {"image": picture})
+            yield Reference.model_validate(known | {"image": picture})

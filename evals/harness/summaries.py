@@ -23,7 +23,7 @@ def cells(figure: Figure, sign: str = "") -> tuple[str, str, str]:
 
 @dataclass(frozen=True)
 class Summary:
-    about: dict[str, object]
+    about: dict[str, Any]
     tables: Tables
     sign: str = ""
 

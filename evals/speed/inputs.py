@@ -54,7 +54,7 @@ def mesh(parts: int, seed: int, by_hand: bool = False) -> Image.Image:
 
 def _as_photo(image: Image.Image, seed: int) -> Image.Image:
     """With a sensor's grain, which is what makes a large JPEG slow to decode."""
-    large = np.array(ImageOps.pad(image, (8000, 6000), color=image.getpixel((0, 0))))
+    large = np.array(ImageOps.pad(image, (8000, 6000), color=tuple(np.asarray(image)[0, 0].tolist())))
     grain = np.random.default_rng(seed).integers(0, 8, (6000, 8000, 1), np.uint8)
     return Image.fromarray(np.maximum(large, grain, out=large) - grain)
 

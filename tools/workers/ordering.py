@@ -13,7 +13,8 @@ from .jobs import Crash, attempt
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 FEW = 24
 """So few items are done before workers would have paid for their start."""
 _AHEAD = 16
