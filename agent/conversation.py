@@ -13,14 +13,13 @@ from langgraph.types import Command
 from langsmith import tracing_context
 from pydantic_core import to_json
 
-from ..serving.model import Mllm, Model
+from ..serving.model import AnswerWith, Mllm, Model
 from ..tools.circuit import Circuit
 from .answer import Answer, Exchange, Step
 from .graph import Setting, Turn, agent_graph
 from .llm_planner import Endpoint
 from .memory import Memory, Shelf, Upload
 from .saving import SavedShelf, open_database
-from .second_opinion import AnswerWith
 
 File = str | os.PathLike[str]
 _THREAD: RunnableConfig = {"configurable": {"thread_id": "only"}}

@@ -12,14 +12,14 @@ from langgraph.graph import END, START, StateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
-from ..serving.model import Model
+from ..serving.model import AnswerWith, Model
 from .answer import Exchange, Step
 from .builtin_planner import answer_message
 from .direct import run_directly
 from .intake import take_in
 from .llm_planner import Endpoint, EndpointFailed, consult
 from .memory import Memory, Shelf
-from .second_opinion import AnswerWith, Opinion, opinion_on, weigh
+from .second_opinion import Opinion, opinion_on, weigh
 from .selection import naming
 from .targets import Target
 from .toolbox import Call

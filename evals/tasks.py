@@ -5,14 +5,17 @@ from dataclasses import dataclass
 from random import Random
 from string import ascii_uppercase
 
+from ..agent.targets import plural
 from ..prompts import with_options, wordings
 from ..serving.formats import YES_OR_NO
 from ..tools import topology
 from ..tools.circuit import KINDS, Circuit, Part
+from ..tools.circuit.kinds import TRANSISTORS
 from ..tools.circuit.names import natural_order, plain
 
 TASKS = ("total_count", "type_count", "element_class", "judgement", "identification")
 _COMMON = "resistor capacitor inductor diode voltage_source current_source nmos pmos npn pnp opamp".split()
+_GROUPS = {"transistor": (*sorted(TRANSISTORS), "phototransistor")}
 _MOST_OPTIONS = 4
 _SHARE_OF_ABSENT_KINDS = 0.12
 
@@ -65,10 +68,13 @@ class Examiner:
         return Question("total_count", self._worded("total_count"), str(len(names)), reached=names)
 
     def _type_count(self) -> Question:
-        present = sorted({part.family for part in self.circuit.parts} - {"unknown"})
-        kind = self.chance.choice(present if present and self.chance.random() > _SHARE_OF_ABSENT_KINDS else _COMMON)
-        noun, names = KINDS[kind].noun, tuple(topology.parts_of_kind(self.circuit, [kind]))
-        text = self._worded("type_count", kinds=noun + ("es" if noun.endswith("ch") else "s"))
+        present = {_noun(part): (part.family,) for part in self.circuit.parts if part.kind != "unknown"}
+        present |= {noun: kinds for noun, kinds in _GROUPS.items() if topology.parts_of_kind(self.circuit, kinds)}
+        if not present or self.chance.random() < _SHARE_OF_ABSENT_KINDS:
+            present = {KINDS[kind].noun: (kind,) for kind in _COMMON} | _GROUPS
+        noun = self.chance.choice(sorted(present))
+        names = tuple(topology.parts_of_kind(self.circuit, present[noun]))
+        text = self._worded("type_count", kinds=plural(noun))
         return Question("type_count", text, str(len(names)), reached=names)
 
     def _element_class(self, root: Part, lettered: bool) -> Question:

@@ -5,6 +5,7 @@ A prompt is cut where its picture ends, so that a picture is encoded once for an
 
 from dataclasses import dataclass
 from functools import cached_property
+from inspect import signature
 from typing import Any
 
 import torch
@@ -91,6 +92,11 @@ class Backbone:
         places = (ids == self.model.config.image_token_id)[:, None]
         return embeddings.masked_scatter(places, picture_tokens.to(embeddings))
 
+    @cached_property
+    def _cache_argument(self) -> str:
+        """vLLM pins a transformers that has the older name, and would silently ignore the newer."""
+        return "cache" if "cache" in signature(self.decoder.forward).parameters else "past_key_values"
+
     def states(self, embeddings: Tensor, positions: Tensor, cache: Any, mask: Tensor | None = None) -> Tensor:
         """The last layer's normalised states, for (B, T, d) embeddings at (axes, B, T) positions."""
         positions = positions.to(embeddings.device)
@@ -98,6 +104,6 @@ class Backbone:
             inputs_embeds=embeddings,
             position_ids=positions[0] if len(positions) == 1 else positions,
             attention_mask=mask,
-            cache=cache,
             use_cache=cache is not None,
+            **{self._cache_argument: cache},
         ).last_hidden_state

@@ -16,8 +16,9 @@ from transformers import AutoModelForImageTextToText, AutoProcessor
 
 from .attention import attention_for
 from .backbone import ARCHITECTURES, Backbone
+from .errors import ModelFailed
 from .formats import LATENT_TOKENS, LONGEST_SIDE, Latents
-from .model import LATENT_CONFIG, ModelFailed
+from .model import LATENT_CONFIG
 
 LATENT_ROWS = "latent_rows.safetensors"
 

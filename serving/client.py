@@ -4,20 +4,24 @@ import base64
 import io
 from functools import cache
 from typing import Any
+from urllib.parse import urlsplit
 
 import openai
 from PIL import Image
 
-from .formats import MOST_TOKENS, as_shown, as_text
-from .model import Mllm, ModelFailed
+from .errors import ModelFailed
+from .formats import as_shown, as_text
+from .model import Mllm
 
 RETRIES = 2
+_LOOPBACK = ("127.0.0.1", "localhost", "::1")
 
 
 @cache
 def _client(url: str, key: str, seconds: float) -> openai.OpenAI:
     # The key is always given, or the client would send OPENAI_API_KEY to whatever server this is.
-    return openai.OpenAI(base_url=url, api_key=key or "none", timeout=seconds, max_retries=RETRIES)
+    direct = openai.DefaultHttpxClient(trust_env=urlsplit(url).hostname not in _LOOPBACK)  # not through a proxy
+    return openai.OpenAI(base_url=url, api_key=key or "none", timeout=seconds, max_retries=RETRIES, http_client=direct)
 
 
 def messages_for(picture: Image.Image, question: str) -> list[Any]:
@@ -34,11 +38,11 @@ def messages_for(picture: Image.Image, question: str) -> list[Any]:
     ]
 
 
-def ask_server(model: Mllm, picture: Image.Image, question: str, most_tokens: int = MOST_TOKENS) -> str:
+def ask_server(model: Mllm, picture: Image.Image, question: str) -> str:
     messages = messages_for(picture, question)
     try:
         chat = _client(model.url, model.key, model.seconds).chat.completions
-        done = chat.create(model=model.name, messages=messages, temperature=0, max_completion_tokens=most_tokens)
+        done = chat.create(model=model.name, messages=messages, temperature=0, max_completion_tokens=model.most_tokens)
         return (done.choices[0].message.content or "").strip()
     except openai.APITimeoutError as error:
         raise ModelFailed("took too long") from error

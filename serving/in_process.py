@@ -3,6 +3,7 @@
 import copy
 import hashlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import islice, takewhile
@@ -19,6 +20,7 @@ from transformers import DynamicCache
 from .arithmetic import DEVICE, FASTEST
 from .backbone import Backbone, Sight
 from .checkpoints import load
+from .errors import ModelFailed
 from .formats import MOST_TOKENS
 
 _PICTURES_KEPT = 8
@@ -32,6 +34,17 @@ class Token:
     """Before any token is forced or banned."""
     state: Tensor
     """(d,): the last layer's state that gave it."""
+
+
+@contextmanager
+def _failing_as(words: str) -> Iterator[None]:
+    """Memory runs out, and files are damaged, in more ways than can be listed. None may cost the tools' answer."""
+    try:
+        yield
+    except ModelFailed:
+        raise
+    except Exception as error:
+        raise ModelFailed(f"{words} ({str(error).strip().partition(chr(10))[0][:200]})") from error
 
 
 class InProcess:
@@ -73,12 +86,12 @@ class InProcess:
     def tokens(
         self, picture: Image.Image, question: str, most: int = MOST_TOKENS, feedback: bool = True
     ) -> list[Token]:
-        with self._busy, torch.no_grad():
+        with self._busy, torch.no_grad(), _failing_as("failed"):
             generated = islice(self._generated(picture, question, feedback), most)
             return list(takewhile(lambda token: token.id != self.backbone.stop_id, generated))
 
-    def reply(self, picture: Image.Image, question: str) -> str:
-        ids = [token.id for token in self.tokens(picture, question)]
+    def reply(self, picture: Image.Image, question: str, most: int = MOST_TOKENS) -> str:
+        ids = [token.id for token in self.tokens(picture, question, most)]
         return self.backbone.processor.tokenizer.decode(ids, skip_special_tokens=True).strip()
 
     def latent_maps(self, picture: Image.Image, question: str) -> np.ndarray:
@@ -99,5 +112,5 @@ def _loaded(name: str, base: str) -> InProcess:
 
 
 def loaded(name: str, base: str = "") -> InProcess:
-    with _LOADING:
+    with _LOADING, _failing_as(f"could not be loaded from {name}"):
         return _loaded(name, base)

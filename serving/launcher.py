@@ -18,7 +18,8 @@ from pathlib import Path
 import httpx
 from platformdirs import user_cache_path
 
-from .model import LATENT_CONFIG, NEEDS_EXTRA, Mllm, ModelFailed
+from .errors import ModelFailed
+from .model import LATENT_CONFIG, NEEDS_EXTRA, Mllm
 
 PLUGIN = Path(__file__).parent / "plugin"
 START_SECONDS, _STOP_SECONDS = 900, 20
@@ -86,13 +87,13 @@ def running(model: Mllm, options: Sequence[str] = ()) -> Iterator[Mllm]:
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command, settings = command_for(model, ["--port", str(port), *options])
-    server = subprocess.Popen(command, env=settings, stdout=sys.stderr, process_group=0)
+    server = subprocess.Popen(command, env=settings | {"WIRESIGHT_VLLM_TIED": "1"}, stdout=sys.stderr, process_group=0)
     try:
         _wait_for(server, address := f"http://127.0.0.1:{port}")
         yield replace(model, url=f"{address}/v1")
     finally:
         server.terminate()
-        with suppress(subprocess.TimeoutExpired):
+        with suppress(subprocess.TimeoutExpired, KeyboardInterrupt):
             server.wait(_STOP_SECONDS)
         with suppress(ProcessLookupError):
             os.killpg(server.pid, signal.SIGKILL)

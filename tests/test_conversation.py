@@ -179,3 +179,14 @@ def test_a_direct_call_that_does_not_fit_says_why(saved):
     assert "edits: Field required" in conversation.call("correct").text
     assert "above zero" in set_value(conversation, "R1", -1).text
     assert set_value(conversation, "R1", 5).steps[0].arguments == {"edits": "action set, part R1, value 5.0"}
+
+
+@pytest.mark.parametrize("question", ["How many widgets?", "How many different kinds of parts are there?"])
+def test_a_count_of_something_else_is_not_answered_with_the_count_of_parts(examples, question):
+    assert Conversation(examples / "amplifier.png").ask(question).status == "needs_input"
+
+
+def test_a_question_takes_no_correction_back(examples):
+    conversation = Conversation(examples / "amplifier.png")
+    conversation.ask("R1 is 5k"), conversation.ask("What has changed?")
+    assert conversation.circuit.part("R1").value == 5e3

@@ -1,5 +1,3 @@
-from random import Random
-
 import numpy as np
 import torch
 from hypothesis import given
@@ -15,13 +13,13 @@ from wiresight.training.mllm.targets import Fusion, latent_targets, sameness
 def mask_of(*rows):
     """R is the root, - a wire, and a and b are parts that it reaches."""
     grid = np.array([list(row) for row in rows])
-    return logic_mask(grid == "R", grid == "-", [grid == "a", grid == "b"], Random(0))
+    return logic_mask(grid == "R", grid == "-", [grid == "a", grid == "b"])
 
 
 def test_the_mask_rises_from_the_root_along_the_wire_to_each_part():
     [row] = mask_of(".RR----aab")
     assert row[:7].tolist() == [0, 1, 1, 2.25, 2.5, 2.75, 3]
-    assert 3 < row[7] == row[8] < 4 and 3 < row[9] < 4 and row[8] != row[9]
+    assert row[7:].tolist() == approx([10 / 3, 10 / 3, 11 / 3])
 
 
 def test_distance_is_along_the_wire_and_not_across_the_page():
@@ -62,7 +60,7 @@ def test_a_question_is_masked_from_its_root_through_only_its_own_nets():
 
     parts = resistor("R1", 10, "x", "y"), resistor("R2", 150, "y", "z"), resistor("R3", 215, "z", "w")
     circuit = Circuit(parts=parts, wires={"y": [[(40, 128), (150, 128)]], "z": [[(180, 128), (215, 128)]]})
-    line = mask_for(Question("identification", "", "", "R1", ("R2",)), circuit, (256, 256), Random(0))[SIDE // 2]
+    line = mask_for(Question("identification", "", "", "R1", ("R2",)), circuit, (256, 256))[SIDE // 2]
     assert line[12] == 1 and 2 < line[30] < line[60] < 3 < line[82]
     assert not line[95:].any()
 
@@ -70,7 +68,7 @@ def test_a_question_is_masked_from_its_root_through_only_its_own_nets():
 @given(st.integers(0, 10**6))
 def test_any_mask_keeps_to_its_bands_and_any_order_rises(seed):
     regions = np.random.default_rng(seed).integers(0, 4, (8, 12))
-    mask = logic_mask(regions == 1, regions == 2, [regions == 3], Random(seed))
+    mask = logic_mask(regions == 1, regions == 2, [regions == 3])
     assert np.array_equal(np.ceil(mask), np.choose(regions, [0, 1, 3, 4]))
     greatest = mask.reshape(4, 2, 4, 3).max((1, 3)).flatten()
     assert greatest[patch_order(mask, (4, 4))].tolist() == sorted(greatest[greatest > 0])

@@ -14,7 +14,6 @@ from wiresight.agent import Conversation, Mllm, intake
 from wiresight.serving.client import RETRIES
 from wiresight.serving.plugin.wiresight_vllm.options import objections
 from wiresight.tools.circuit.model import Doubt
-from wiresight.tools.errors import WiresightError
 from wiresight.tools.loading import load
 
 
@@ -90,6 +89,43 @@ def test_it_answers_for_a_name_only_where_the_parser_may_have_missed_it(amplifie
     answer = Conversation(amplifier, model=Scripted("A")).ask("Is R1 connected to R9?")
     assert (answer.status, answer.value, answer.checked) == ("answered", True, False)
     assert "R9" in answer.text and "Unchecked" in answer.text
+    for question in ("Is R1 connected to C9?", "Is R1 connected to output?", "What is connected to 5k?"):
+        assert Conversation(amplifier, model=Scripted("A")).ask(question).status == "needs_input"
+
+
+@pytest.mark.parametrize(
+    "question", ["How many resistors and transistors?", "Is R3 connected to Q1's base?", "What is the leftmost part?"]
+)
+def test_it_is_not_asked_what_it_never_learnt(amplifier, question):
+    answer = Conversation(amplifier, model=(model := Scripted("A")), answer_with="model").ask(question)
+    assert answer.status == "declined" and not model.asked
+
+
+@pytest.mark.parametrize(
+    ("question", "reply"), [("How many parts?", "no way to tell"), ("What is R1 connected to?", "I cannot see it")]
+)
+def test_prose_is_no_answer(amplifier, question, reply):
+    assert Conversation(amplifier, model=Scripted(reply), answer_with="model").ask(question).status == "declined"
+
+
+def test_alone_it_follows_a_pronoun(amplifier):
+    conversation = Conversation(amplifier, model=(model := Scripted("resistor")), answer_with="model")
+    conversation.ask("What is R3?"), conversation.ask("What is it connected to?")
+    assert model.asked[-1] == "Which components are connected to R3?"
+
+
+def test_leaving_out_a_part_with_no_label_is_no_disagreement(amplifier, monkeypatch):
+    circuit = load(amplifier).changed(doubts=[Doubt(message="Unsure.", parts=["R1"])])
+    monkeypatch.setattr(intake, "load", lambda _: circuit.with_part(circuit.part("Q1").changed(label=None)))
+    for reply, is_shown in (("R2, V1", False), ("R2", True)):
+        answer = Conversation(amplifier, model=Scripted(reply)).ask("What is connected to R1?")
+        assert ("disagrees" in answer.text) == is_shown
+
+
+def test_a_model_that_does_not_load_costs_a_note(amplifier, tmp_path):
+    (tmp_path / "latent_config.json").write_text("{")
+    answer = Conversation(amplifier, model=Mllm(str(tmp_path))).ask("How many parts?")
+    assert answer.value == 6 and "could not be loaded" in answer.text
 
 
 def test_a_picture_that_the_parser_cannot_read_gets_an_unchecked_answer_and_displaces_nothing(amplifier, tmp_path):
@@ -164,7 +200,7 @@ def test_the_settings_choose_the_model_and_who_answers(amplifier, monkeypatch):
         monkeypatch.setenv("WIRESIGHT_ANSWER_WITH", "model")
         assert Conversation(amplifier).ask("How many parts?").status == "error"
     monkeypatch.setenv("WIRESIGHT_ANSWER_WITH", "magic")
-    with pytest.raises(WiresightError, match="tools, model or both"):
+    with pytest.raises(ValueError, match="tools, model or both"):
         Conversation(amplifier)
 
 

@@ -2,7 +2,6 @@
 
 import io
 import json
-import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel, ValidationError
 
+from ..serving.model import AnswerWith, Mllm
 from ..tools.errors import HOW_TO_CHOOSE, WiresightError
 
 if TYPE_CHECKING:
@@ -81,6 +81,4 @@ def answered(numbered: tuple[int, str]) -> Outcome:
 
 
 def has_model_in_process() -> bool:
-    """By the settings alone, since the agent is slow to import."""
-    chosen = os.environ.get("WIRESIGHT_ANSWER_WITH") or ("both" if os.environ.get("WIRESIGHT_MLLM_MODEL") else "tools")
-    return chosen != "tools" and not os.environ.get("WIRESIGHT_MLLM_URL")
+    return AnswerWith.from_settings() is not AnswerWith.tools and not Mllm.from_settings().url

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Annotated, NoReturn
 
 import typer
 
+from ..serving.errors import BadSetting
 from ..tools.errors import WiresightError
 from . import eval_commands
 from .model_commands import PASSED_THROUGH, model_started, serve_model
@@ -213,5 +214,5 @@ app.command("serve-model", context_settings=PASSED_THROUGH)(serve_model)
 def main() -> None:
     try:
         app()
-    except (WiresightError, OSError) as error:
+    except (WiresightError, BadSetting, OSError) as error:
         sys.exit(str(error))

@@ -117,7 +117,7 @@ def qa(
 
     asked, usual = QuestionSet(file, pictures), Mllm.from_settings()
     chosen = replace(usual, name=model or usual.name, url=usual.url if url is None else url)
-    answering = Answerer(str(answerer), chosen, max_tokens or Answerer.most_tokens, asked.commonest)
+    answering = Answerer(str(answerer), replace(chosen, most_tokens=max_tokens or chosen.most_tokens), asked.commonest)
     examine(asked, answering, out, Workers(workers, ray))
     report(out, html, None if ray else workers, as_json)
 

@@ -13,7 +13,8 @@ from PIL import Image, ImageDraw
 from ..agent import Conversation
 from ..agent.memory import Upload
 from ..agent.second_opinion import STEP, picture_of
-from ..serving.model import Mllm, ModelFailed
+from ..serving.errors import ModelFailed
+from ..serving.model import Mllm
 from ..tools.errors import WiresightError
 from ..tools.markup import tag_font
 

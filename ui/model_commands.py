@@ -2,11 +2,10 @@
 
 import os
 import shutil
-import signal
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Annotated
 
 import typer
@@ -25,8 +24,9 @@ def serve_model(
     """Serve Circuit-MLLM with vLLM on 127.0.0.1:8000. Other options go to `vllm serve`."""
     from dataclasses import replace
 
+    from ..serving.errors import ModelFailed
     from ..serving.launcher import command_for
-    from ..serving.model import Mllm, ModelFailed
+    from ..serving.model import Mllm
 
     chosen = Mllm.from_settings()
     try:
@@ -43,22 +43,22 @@ def _has_a_gpu() -> bool:
 @contextmanager
 def model_started() -> Iterator[None]:
     """On vLLM where that and a GPU are there, or else in this process. The settings then lead to it."""
+    from ..serving.errors import ModelFailed
     from ..serving.launcher import running, vllm_python
-    from ..serving.model import Mllm, ModelFailed
+    from ..serving.model import Mllm
 
     model = Mllm.from_settings()
     os.environ.setdefault("WIRESIGHT_ANSWER_WITH", "both")
-    try:
-        if model.url:
-            yield
-        elif vllm_python() and _has_a_gpu():
-            for ending in (signal.SIGTERM, signal.SIGHUP):  # or the server would outlive a closed terminal
-                signal.signal(ending, lambda number, _: sys.exit(128 + number))
-            with running(model, _FOR_ONE_CHAT) as served:
-                os.environ["WIRESIGHT_MLLM_URL"] = served.url
-                yield
-        else:
-            model.in_process()
-            yield
-    except ModelFailed as failure:
-        sys.exit(f"Circuit-MLLM {failure}.")
+    with ExitStack() as started:
+        if not model.url and vllm_python() and _has_a_gpu():
+            try:
+                model = started.enter_context(running(model, _FOR_ONE_CHAT))
+                os.environ["WIRESIGHT_MLLM_URL"] = model.url
+            except ModelFailed as failure:
+                typer.echo(f"Circuit-MLLM {failure}. It will run in this process instead.", err=True)
+        try:
+            if not model.url:
+                model.in_process()
+        except ModelFailed as failure:
+            sys.exit(f"Circuit-MLLM {failure}.")
+        yield

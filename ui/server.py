@@ -15,7 +15,6 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ..agent import Conversation, Endpoint
-from ..agent.second_opinion import AnswerWith
 from ..tools.errors import UnreadableInput, WiresightError
 from .api import add_endpoints
 from .chat import MOST_AT_ONCE, Page
@@ -55,7 +54,7 @@ def _warm_up() -> None:
 def serve(host: str, port: int | None, open_browser: bool, logins: Path | None, data: Path | None, mcp: bool) -> None:
     if mcp and not find_spec("mcp"):
         raise WiresightError('--mcp needs the mcp extra: in the clone, run pip install ".[mcp]".')
-    AnswerWith.from_settings()  # a misspelt setting stops the start, and not each visitor
+    Conversation()  # a misspelt setting stops the start, and not each visitor
     auth = read_logins(logins) if logins else None
     data = (data or user_data_path("wiresight", appauthor=False)).resolve()
     for private in (data / "chats", data / "inbox"):

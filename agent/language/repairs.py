@@ -88,13 +88,22 @@ def _with_conditions(frame: Frame, reading: Reading, linker: Linker) -> Frame:
 
 
 def _with_orders(frame: Frame, reading: Reading, linker: Linker) -> Frame:
-    """An order lasts. A supposition that says nothing definite is asked back."""
+    """An order lasts. A supposition that says nothing definite is asked back, and a question takes nothing back."""
+    if frame.intents[0] in ("undo", "reset") and re.match(
+        r"(?i)\W*(what|which|why|where|has|did)\b[^.,]*$", reading.text
+    ):
+        raise Unclear("Do you want the changes taken back, or two circuits compared?")
     supposed = re.search(r"(?i)\b(?:if|suppose) (\w+) (?:were|was|gets?|got|became|changed)\b", reading.text)
     is_unmarked = supposed and not any(supposed[1] in span.text for span in frame.spans)
     if supposed and is_unmarked and linker.names_a_part(supposed[1]):
         raise Unclear(f"What should {supposed[1]} be?")
     is_order = re.match(r"(?i)\W*(now |please )?(set|change|make|replace) ", reading.text) and frame.texts("value")
     return replace(frame, flags=frame.flags | {"lasting"}) if is_order and "?" not in reading.text else frame
+
+
+def _with_step_response(frame: Frame, reading: Reading, _: Linker) -> Frame:
+    is_timed = frame.intents == ("gain",) and "plot" in frame.flags and "step response" in reading.text.lower()
+    return replace(frame, intents=("voltage",)) if is_timed else frame
 
 
 def _with_held_meter(frame: Frame, _: Reading, linker: Linker) -> Frame:
@@ -114,6 +123,7 @@ def repaired(frame: Frame, reading: Reading, circuit: Circuit, focus: tuple[Targ
         _with_whole_changes,
         _with_conditions,
         _with_orders,
+        _with_step_response,
         _with_held_meter,
         *SUBJECT_REPAIRS,
     ):

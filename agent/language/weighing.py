@@ -9,16 +9,15 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import pairwise, product
+from itertools import product
 
 from ...tools.circuit import Circuit
-from ...tools.circuit.names import listed, plain
+from ...tools.circuit.names import listed
 from ...tools.errors import WiresightError
 from ..frames import Frame, Span
 from ..memory import Memory, Upload
 from ..targets import Unclear
-from .loose_words import EVERYDAY, SIZED, is_news, unexplained
-from .mentions import Linker
+from .loose_words import is_news, left_over, unexplained
 from .network import Reading
 from .planner import OutOfScope, plan, question_calls
 from .repairs import repaired
@@ -121,21 +120,6 @@ def likeliest_frame(reading: Reading, upload: Upload, memory: Memory, rehearse: 
     if frames[best].intents[0] not in ("unsupported", "offtopic", "vague", "help", "greeting"):
         if beliefs[best] < 0.3:
             raise failure or _unsure(frames[best], Frame((reading.intents[1][0],)))
-        linker, spanned = Linker(upload.circuit), " ".join(span.text for span in frames[best].spans).lower()
-        named = (w for w in reading.plain_words if len(w) > 1 and w != "Is" and w.lower() not in spanned)
-        loose = [
-            w for w in named if linker.names_a_part(w) or plain(w) in linker.nets and not w.isalpha() and w[0].isalpha()
-        ]
-        pairs = pairwise(word.lower() for word in reading.plain_words)
-        loose += [
-            b
-            for a, b in pairs
-            if a in ("on", "at", "into", "between", "and")
-            and b in linker.nets
-            and b not in EVERYDAY
-            and b not in spanned.split()
-        ]
-        sized = [match[0] for match in SIZED.finditer(" ".join(reading.plain_words))]
-        if loose := loose + [size for size in sized if is_news(size, upload.circuit)]:
+        if loose := left_over(reading, frames[best], upload.circuit):
             raise unexplained(loose[0])
     return frames[best]

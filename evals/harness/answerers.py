@@ -10,8 +10,8 @@ from ...agent.answer import Value
 from ...agent.memory import Upload
 from ...agent.second_opinion import picture_of
 from ...prompts import prompt
-from ...serving.formats import MOST_TOKENS
-from ...serving.model import Mllm, ModelFailed
+from ...serving.errors import ModelFailed
+from ...serving.model import Mllm
 from ...tools.circuit import KINDS, Circuit
 from ...tools.errors import WiresightError
 from .question_sets import Asked
@@ -38,7 +38,6 @@ class Answerer:
     name: str
     """tools, agent, mllm, vision or commonest."""
     model: Mllm = Mllm()
-    most_tokens: int = MOST_TOKENS
     commonest: dict[str, str] = field(default_factory=dict)
 
     @property
@@ -54,7 +53,7 @@ class Answerer:
             files = digest_of(place.iterdir()) if (place := Path(self.model.place)).is_dir() else None
             settings |= {"model": self.model.name, "model_files": files, "served": bool(self.model.url)}
         if self.name in ("mllm", "vision"):
-            settings["most_tokens"] = self.most_tokens
+            settings["most_tokens"] = self.model.most_tokens
         return settings | ({"prompt": prompt("final_answer").strip()} if self.name == "vision" else {})
 
     def _cannot_start(self, failure: ModelFailed) -> WiresightError:
@@ -64,7 +63,7 @@ class Answerer:
         """A server that is down must not pass for a model that gets everything wrong."""
         try:
             if self.has_model and self.model.url:
-                self._model_says(Image.new("RGB", (64, 64), "white"), "Is this blank?")
+                self.model.reply(Image.new("RGB", (64, 64), "white"), "Is this blank?")
         except ModelFailed as failure:
             raise self._cannot_start(failure) from None
 
@@ -76,15 +75,6 @@ class Answerer:
         except ModelFailed as failure:
             raise self._cannot_start(failure) from None
 
-    def _model_says(self, picture: Image.Image, question: str) -> str:
-        if self.model.url:
-            from ...serving.client import ask_server  # slow to import
-
-            return ask_server(self.model, picture, question, self.most_tokens)
-        loaded = self.model.in_process()
-        ids = [token.id for token in loaded.tokens(picture, question, self.most_tokens)]
-        return loaded.backbone.processor.tokenizer.decode(ids, skip_special_tokens=True).strip()
-
     def reply(self, asked: Asked) -> Reply:
         """Each question is a conversation of its own, so that none leans on another."""
         if self.name == "commonest":
@@ -92,7 +82,7 @@ class Answerer:
         if self.name in ("mllm", "vision"):
             added = f"\n{prompt('final_answer').strip()}" if self.name == "vision" else ""
             picture = picture_of(Upload(Circuit(parts=()), Path(asked.picture)))
-            return Reply(self._model_says(picture, asked.question + added))
+            return Reply(self.model.reply(picture, asked.question + added))
         answer_with = "both" if self.name == "agent" else "tools"
         answer = Conversation(asked.picture, model=self.model, answer_with=answer_with).ask(asked.question)
         if answer.status == "error":

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from ...serving.model import ModelFailed
+from ...serving.errors import ModelFailed
 from ...tools.errors import WiresightError
 from ...tools.parser.pipeline import readings_kept
 from ...tools.workers import Crash, Workers

@@ -31,7 +31,7 @@ def main(
     base: Annotated[str, typer.Option(help="A backbone's name or folder.")] = "HuggingFaceTB/SmolVLM-256M-Instruct",
     data: Annotated[Path | None, typer.Option(exists=True, help="Real pictures, as */images/*.")] = None,
     fonts: Annotated[Path | None, typer.Option(exists=True, help="The folder that scripts/fetch-fonts fills.")] = None,
-    pages: Annotated[int, typer.Option(help="Pages to generate; those with few names are dropped.")] = 2400,
+    pages: Annotated[int, typer.Option(help="Pages to generate; those with few names are dropped.")] = 1700,
     run: Annotated[Path, typer.Option(help="Holds features and checkpoints; a run resumes from them.")] = Path("runs"),
     steps: Annotated[int, typer.Option(min=1)] = 1700,
     pictures: Annotated[int, typer.Option(min=1, help="For each step and device, with nine questions each.")] = 4,
@@ -52,7 +52,7 @@ def main(
     backbone = with_latent_tokens(load_whole(base, FASTEST), latents)
     backbone.model.to(accelerator.device)
     todo = list(examples.sources(data, Fonts.in_folder(fonts) if fonts else Fonts(), pages, seed))
-    folder = run / f"pictures-{_short(base, dino)}"
+    folder = run / f"pictures-{_short(base, dino, fonts)}"
     examples.encode(todo[accelerator.process_index :: accelerator.num_processes], backbone, Experts(dino), folder)
     accelerator.wait_for_everyone()
     if not (kept := examples.stored([name for name, _ in todo], folder)):
@@ -61,7 +61,7 @@ def main(
     method = Method(ordering, alignment_weight, rank, text_share)
     torch.manual_seed(seed)
     student = Student(backbone, method, channels)
-    checkpoint = run / f"mllm-{_short(base, latents, method, channels, seed)}.pt"
+    checkpoint = run / f"mllm-{_short(folder.name, len(kept), pictures, rate, latents, method, channels, seed)}.pt"
     train(student, Syllabus(kept, pictures), accelerator, checkpoint, steps, rate, seed)
     if accelerator.is_main_process:
         student.save(out, base)

@@ -82,5 +82,5 @@ def stored(names: list[str], folder: Path) -> list[Example]:
     return [
         Example(Circuit.model_validate_json(kept["circuit"]), kept["size"], Sight(**kept["sight"]), kept["expertise"])
         for name in names
-        if (kept := torch.load(folder / f"{name}.pt"))
+        if (kept := torch.load(folder / f"{name}.pt", mmap=True))
     ]

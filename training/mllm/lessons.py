@@ -45,6 +45,6 @@ class Syllabus:
             drawn = chance.choices([*self.examples, *self._unnamed * 2], k=self.pictures_a_step * 3 // 2)
             return [(example, _questions(example, _OF_ANY, chance)) for example in drawn]
         return [
-            (example, _questions(example, (*_OF_NAMED, _ONE_MORE[number % 2]), chance))
+            (example, _questions(example, (*_OF_NAMED, _ONE_MORE[(step + number) % 2]), chance))
             for number, example in enumerate(chance.choices(self._named, k=self.pictures_a_step))
         ]

@@ -39,7 +39,7 @@ def train(
     for step in progress:
         chance = Random(f"{seed} {step} {accelerator.process_index}")
         with fast_arithmetic(), disable_input_dtype_casting(student):
-            losses = shared(syllabus.lessons(step, chance), stage_at(step, steps, student.method.text_share), chance)
+            losses = shared(syllabus.lessons(step, chance), stage_at(step, steps, student.method.text_share))
         accelerator.backward(sum(losses.values()))
         torch.nn.utils.clip_grad_norm_(learnt.values(), 1)
         optimiser.param_groups[0]["lr"] = rate * rate_at(step, steps)

@@ -4,7 +4,6 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from random import Random
 from typing import Literal
 
 import torch
@@ -62,11 +61,11 @@ class Student(nn.Module):
         words = f" {question.chosen}." * bool(question.chosen)
         return [*self.backbone.ids_of(f"{block}{words} {FINAL} {question.answer}"), self.backbone.stop_id]
 
-    def _targets(self, lessons: Sequence[Lesson], size: int, chance: Random) -> tuple[Tensor, Tensor]:
+    def _targets(self, lessons: Sequence[Lesson], size: int) -> tuple[Tensor, Tensor]:
         sequences, lost = [], []
         for example, questions in lessons:
             fused, loss = self.fusion(example.sight.tokens, example.expertise)
-            masks = (mask_for(question, example.circuit, example.size, chance) for question in questions)
+            masks = (mask_for(question, example.circuit, example.size) for question in questions)
             sequences += [fused[patch_order(mask, example.sight.grid, self.method.ordered)] for mask in masks]
             lost.append(loss)
         return latent_targets(sequences, size).flatten(0, 1), torch.stack(lost).mean()
@@ -82,7 +81,7 @@ class Student(nn.Module):
             logits[:, first : first + len(LATENT_TOKENS)] = before.float() @ self.rows["output"].T
         return functional.cross_entropy(logits, batch.ids[places].to(logits.device), reduction="sum")
 
-    def forward(self, lessons: Sequence[Lesson], stage: Stage, chance: Random) -> dict[str, Tensor]:
+    def forward(self, lessons: Sequence[Lesson], stage: Stage) -> dict[str, Tensor]:
         """The losses, each for a question."""
         backbone, latents, sights = self.backbone, self.latents, [example.sight for example, _ in lessons]
         turns = [
@@ -92,7 +91,7 @@ class Student(nn.Module):
         embeddings = backbone.embedded(batch.ids, torch.cat([sight.tokens for sight in sights]))
         if not latents or stage == "text":
             return {"text": self._text_loss(batch, states_of(backbone, batch, embeddings, False)) / count}
-        targets, lost = self._targets(lessons, latents.latent_size, chance)
+        targets, lost = self._targets(lessons, latents.latent_size)
         for offset, row in enumerate(self.rows["input"]):
             embeddings[batch.ids == latents.latent_start_id + offset] = row.to(embeddings.dtype)
         pads = (batch.ids == latents.latent_token_id).nonzero()[:, 0]
