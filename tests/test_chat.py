@@ -263,3 +263,18 @@ def test_text_from_files_and_messages_stays_text(page, saved):
     page.get_by_text("Tool: describe").click()
     expect(page.locator("#history .step")).to_contain_text(marked)
     expect(page.locator("i")).to_have_count(0)
+
+
+def test_the_models_latent_steps_show_as_heat_maps_when_opened(browser, tmp_path, examples):
+    with running(tmp_path, settings={"WIRESIGHT_ANSWER_WITH": "both"}) as server:
+        page = browser.new_page()
+        page.goto(server.address)
+        expect(page.locator(".welcome")).to_be_visible()
+        send(page, "Is R1 connected to R2?", examples / "amplifier.png")
+        answer(page).to_contain_text("Yes, R1 is connected to R2")
+        expect(page.locator("#history")).to_contain_text("Asked Circuit-MLLM")
+        page.locator("#picture .latent summary").click()
+        expect(page.locator("#picture .latent img")).to_have_js_property("naturalWidth", 1208)
+        send(page, CURRENT)
+        expect(page.locator("#picture .latent")).to_have_count(0)
+        page.close()

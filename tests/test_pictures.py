@@ -1,4 +1,3 @@
-import hashlib
 import json
 import struct
 from pathlib import Path
@@ -20,6 +19,7 @@ from wiresight.tools.markup import backdrop_of, lay_out
 from wiresight.tools.parser import picture
 from wiresight.tools.parser.grammar import meanings
 from wiresight.tools.parser.ink import ink_of
+from wiresight.training.manifest import checksums
 
 DRAWN = {
     "divider-sketch.jpg": "V1 a 0 12 | R1 a b 2k | R2 b 0 4k",
@@ -228,7 +228,7 @@ def test_a_marked_voltage_is_not_a_resistors_name():
 
 
 def test_the_manifest_matches_the_weights():
-    sums = {file.name: hashlib.sha256(file.read_bytes()).hexdigest() for file in weights.FOLDER.glob("*.onnx")}
+    sums = checksums(weights.FOLDER)
     assert json.loads((weights.FOLDER / "manifest.json").read_text())["sha256"] == sums and "page.onnx" in sums
 
 

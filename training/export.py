@@ -1,7 +1,5 @@
 """Write a trained network as ONNX, and record its checksum."""
 
-import hashlib
-import json
 from pathlib import Path
 
 import torch
@@ -9,6 +7,7 @@ from onnxruntime.quantization import quantize_dynamic
 from torch import nn
 
 from ..tools.parser.views import MEETING_SIDE, SYMBOL_SIDE, TEXT_HEIGHT
+from .manifest import record_checksums
 
 # Each network's input: its name, an example's shape, and its free axes.
 _INPUTS = {
@@ -28,5 +27,4 @@ def export(network: nn.Module, file: Path) -> None:
     torch.onnx.export(network, (example,), file, input_names=[name], dynamic_axes={name: free_axes}, dynamo=False)
     if name == "pieces":  # seven bits, since eight overflow on processors without VNNI
         quantize_dynamic(file, file, per_channel=True, reduce_range=True)
-    sums = {f.name: hashlib.sha256(f.read_bytes()).hexdigest() for f in sorted(file.parent.glob("*.onnx"))}
-    (file.parent / "manifest.json").write_text(json.dumps({"sha256": sums}, indent=2) + "\n")
+    record_checksums(file.parent)

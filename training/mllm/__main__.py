@@ -12,6 +12,7 @@ from accelerate import Accelerator, DistributedDataParallelKwargs
 from ...evals.pages.lettering import Fonts
 from ...serving.arithmetic import FASTEST
 from ...serving.checkpoints import load_whole, with_latent_tokens
+from ..manifest import MANIFEST, record_checksums
 from . import examples
 from .experts import DINO, EXPERTS, Experts
 from .lessons import Syllabus
@@ -65,6 +66,8 @@ def main(
     train(student, Syllabus(kept, pictures), accelerator, checkpoint, steps, rate, seed)
     if accelerator.is_main_process:
         student.save(out, base)
+        if (out.parent / MANIFEST).exists():
+            record_checksums(out.parent)
     accelerator.end_training()
 
 
