@@ -52,11 +52,12 @@ def part_names(tracing: Tracing, attachment: Attachment) -> dict[int, str]:
         key=lambda number: (round(symbols[number].mark.centre[0] / UNIT), symbols[number].mark.centre[1]),
     )
     written = {number: found.meaning.name or "" for number, found in attachment.names.items()}
-    taken, names = set(map(plain, written.values())), {}
+    taken, given, names = set(map(plain, written.values())), set(), {}
     for number in order:
         name = written.get(number) or unused(KINDS[symbols[number].kind].prefix, taken)
-        names[number] = unused(f"{name}#", taken, 2) if plain(name) in map(plain, names.values()) else name
+        names[number] = unused(f"{name}#", taken, 2) if plain(name) in given else name
         taken.add(plain(names[number]))
+        given.add(plain(names[number]))
     return names
 
 

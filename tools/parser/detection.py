@@ -1,6 +1,7 @@
 """Find the drawing and its scale, then its symbols, labels, dots, hops, terminals and wires."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -56,6 +57,11 @@ class Sheet:
     origin: Array
     """Where `ink` starts on the whole page."""
 
+    @cached_property
+    def off_wires(self) -> Array:
+        """Where there is ink that is clear of any wire."""
+        return (self.view > 60) & (cv2.dilate(self.wires, np.ones((5, 5), np.uint8)) < 0.3)
+
     def score_near(self, mark: str, at: Array, reach: float) -> float:
         point = at.tolist()
         return max((m.score for m in self.marks[mark] if math.dist(m.middle, point) < reach), default=0)
@@ -84,6 +90,27 @@ def shared_area(a: Box, b: Box) -> float:
     return width * height / max(smaller, 1e-6)
 
 
+def shared_areas(box: Box, others: Array) -> Array:
+    """`shared_area` with each of (N, 4) boxes."""
+    sides = (np.minimum(box[2:], others[:, 2:]) - np.maximum(box[:2], others[:, :2])).clip(0)
+    areas = np.minimum((box[2] - box[0]) * (box[3] - box[1]), (others[:, 2:] - others[:, :2]).prod(axis=1))
+    return sides.prod(axis=1) / areas.clip(1e-6)
+
+
+def boxes_of(marks: Iterable[Mark]) -> Array:
+    return np.reshape([mark.box for mark in marks], (-1, 4))
+
+
+def first_of_overlapping(marks: list[Mark], most_shared: float) -> list[int]:
+    """The places of the marks that no earlier one of them covers."""
+    boxes, is_covered, kept = boxes_of(marks), np.zeros(len(marks), bool), []
+    for at, mark in enumerate(marks):
+        if not is_covered[at]:
+            kept.append(at)
+            is_covered |= shared_areas(mark.box, boxes) >= most_shared
+    return kept
+
+
 def _peaks(heat: Array, distances: Array | None, least: float) -> list[Mark]:
     ys, xs = np.nonzero((heat > least) & (heat == cv2.dilate(heat, np.ones((3, 3), np.uint8))))
     marks: list[Mark] = []
@@ -91,10 +118,8 @@ def _peaks(heat: Array, distances: Array | None, least: float) -> list[Mark]:
         y, x = ys[at], xs[at]
         reach = np.exp(distances[:, y, x]) if distances is not None else np.ones(4)
         left, top, right, bottom = (((x + 0.5, y + 0.5) * 2 + reach * (-1, -1, 1, 1)) * STRIDE).tolist()
-        box = left, top, right, bottom
-        if all(shared_area(box, kept.box) < 0.65 for kept in marks):
-            marks.append(Mark(box, float(heat[y, x])))
-    return marks
+        marks.append(Mark((left, top, right, bottom), float(heat[y, x])))
+    return [marks[at] for at in first_of_overlapping(marks, 0.65)]
 
 
 def read_at(ink: Array, zoom: float, origin: Array) -> Sheet:

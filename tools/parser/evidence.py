@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist
 
 from ..circuit.kinds import KINDS
 from .arrays import Array
-from .detection import gap
+from .detection import Mark, gap
 from .grammar import meanings
 from .symbol_kinds import CLASSES
 from .symbols import Symbol
@@ -32,7 +32,15 @@ def to_nearest(points: Array, others: Array) -> Array:
     return np.hypot(steps[..., 0], steps[..., 1]).min(axis=1, initial=np.inf)
 
 
-def _wire_evidence(symbol: Symbol, tracing: Tracing, others: list[Symbol]) -> float:
+def _wires_around(mark: Mark, tracing: Tracing) -> tuple[Array, Array]:
+    """The points of the wires near a box, and the tips that touch it."""
+    points = tracing.skeleton.points
+    points = points[np.abs(points[:, 0] - mark.centre[0]) < mark.size.max() + 2 * UNIT]
+    tips = np.reshape([end.points[0] for end in tracing.skeleton.free_ends if len(end.points) > 0.4 * UNIT], (-1, 2))
+    return points[gap(mark, points) > 0], tips[gap(mark, tips) < 0.1]
+
+
+def _wire_evidence(symbol: Symbol, off_box: Array, touching: Array, others: list[Symbol]) -> float:
     pins = np.reshape(
         [at for pin, at in symbol.pins.items() if pin in KINDS.get(symbol.kind, KINDS["antenna"]).pins],
         (-1, 2),
@@ -40,11 +48,8 @@ def _wire_evidence(symbol: Symbol, tracing: Tracing, others: list[Symbol]) -> fl
     if not len(pins):
         return 1
     outer_pins = pins + (pins - symbol.mark.centre) / symbol.mark.size.max() * 0.3 * UNIT
-    off_box = tracing.skeleton.points[gap(symbol.mark, tracing.skeleton.points) > 0]
     abutting = np.any([gap(other.mark, outer_pins) < 0.25 for other in others], axis=0)
     unwired = (to_nearest(outer_pins, off_box) > 0.35 * UNIT) & ~abutting
-    tips = np.reshape([end.points[0] for end in tracing.skeleton.free_ends if len(end.points) > 0.4 * UNIT], (-1, 2))
-    touching = tips[gap(symbol.mark, tips) < 0.1]
     unexplained = to_nearest(touching, np.array(list(symbol.pins.values()))) > 0.4 * UNIT
     is_cramped = len(pins) > 2 and pdist(pins).min() < 0.3 * UNIT  # a pin that is not there lands beside another
     misplaced = min(unwired.sum(), unexplained.sum())  # one slip, not two
@@ -70,9 +75,9 @@ def reconsidered(symbol: Symbol, tracing: Tracing, labels: list[Label]) -> Symbo
     options = {CLASSES[at]: symbol.as_kind(CLASSES[at]) for at in possible}
     others = [s for s in tracing.symbols if 0 < math.dist(s.mark.middle, symbol.mark.middle) < 3 * UNIT]
     chances = symbol.chances.copy()
-    weights = np.zeros(len(CLASSES))
+    weights, wires = np.zeros(len(CLASSES)), _wires_around(symbol.mark, tracing)
     for kind, option in options.items():
-        weights[CLASSES.index(kind)] = _wire_evidence(option, tracing, others) * _label_evidence(kind, labels)
+        weights[CLASSES.index(kind)] = _wire_evidence(option, *wires, others) * _label_evidence(kind, labels)
     chances[1:] = (chances * weights)[1:] * (1 - chances[0]) / (chances * weights).sum()
     weighed = replace(symbol, chances=chances)
     return weighed.as_kind(weighed.likeliest_kind)

@@ -3,12 +3,14 @@
 import re
 from collections import Counter
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
 from ..circuit.names import is_supply, plain
+from .arrays import Array
 from .attachment import distances
-from .detection import Sheet, gap, shared_area
+from .detection import Sheet, boxes_of, gap, shared_areas
 from .evidence import reconsidered, to_nearest
 from .surroundings import by_its_sign, with_transformers, with_wiper
 from .symbols import SURE, Symbol, with_rays
@@ -34,14 +36,13 @@ def _fills_a_gap(symbol: Symbol, tracing: Tracing) -> bool:
     return fits and symbol.chances[0] < 0.6 and bool((reach < 0.35 * UNIT).all())
 
 
-def _is_lettering(symbol: Symbol, labels: list[Label]) -> bool:
+def _is_lettering(symbol: Symbol, labels: list[Label], boxes: Array) -> bool:
     return any(
-        shared_area(symbol.mark.box, label.mark.box) > 0.7
-        and label.mark.size.prod() > 0.35 * symbol.mark.size.prod()
+        label.mark.size.prod() > 0.35 * symbol.mark.size.prod()
         and label.spellings[label.text] > (0.5 if symbol.presence > SURE else 0.2)
         and len(label.text) > 1
         and label.mark.score > 0.6 * symbol.mark.score
-        for label in labels
+        for label in compress(labels, shared_areas(symbol.mark.box, boxes) > 0.7)
     )
 
 
@@ -65,7 +66,8 @@ def settle(sheet: Sheet, candidates: list[Symbol], labels: list[Label]) -> Traci
     candidates = [with_rays(sheet, s, legible) if s.kind == "diode" else s for s in candidates]
     candidates = [by_its_sign(symbol, sheet, labels) for symbol in candidates]
     # Crowded corners pass for the boxed kinds, which the networks have seen few real examples of.
-    candidates = [s for s in candidates if not _is_lettering(s, labels) and (s.pins or s.presence > SURE)]
+    boxes = boxes_of(label.mark for label in labels)
+    candidates = [s for s in candidates if not _is_lettering(s, labels, boxes) and (s.pins or s.presence > SURE)]
     likely = [symbol for symbol in candidates if _is_likely(symbol)]
     tracing = trace(sheet, likely)
     found = likely + [s for s in candidates if not _is_likely(s) and s.presence <= _LIKELY and _fills_a_gap(s, tracing)]

@@ -5,7 +5,7 @@ import numpy as np
 
 from ..circuit.kinds import TRANSISTORS
 from .arrays import Array, pieces_of, window
-from .detection import Mark, Sheet, shared_area
+from .detection import Mark, Sheet, first_of_overlapping, shared_area
 from .symbols import Symbol
 from .views import UNIT
 
@@ -109,8 +109,5 @@ def label_boxes(sheet: Sheet, symbols: list[Symbol]) -> list[tuple[Mark, Mark]]:
         (mark, mark if mark.size[1] > 2 * mark.size[0] else _grown(mark, glyphs[free | own]))
         for mark, own in zip(marks, held, strict=True)
     ]
-    kept: list[tuple[Mark, Mark]] = []
-    for plain, grown in sorted(boxes, key=lambda both: -both[1].size.prod()):
-        if all(shared_area(grown.box, other.box) < 0.7 for _, other in kept):
-            kept.append((plain, grown))
-    return kept
+    boxes.sort(key=lambda both: -both[1].size.prod())
+    return [boxes[at] for at in first_of_overlapping([grown for _, grown in boxes], 0.7)]

@@ -46,11 +46,10 @@ def _with_drawn_pins(symbol: Symbol, ends: list[Arm]) -> Symbol:
     return replace(symbol, pins=pins)
 
 
-def _reseated(symbol: Symbol, ends: list[Arm]) -> Symbol:
+def _reseated(symbol: Symbol, tips: Array) -> Symbol:
     """Where just as many wires arrive as it has pins, they show where the pins are."""
     if symbol.kind in TRANSISTORS or len(symbol.pins) < 2:
         return symbol
-    tips = np.reshape([end.points[0] for end in ends if len(end.points) > 0.5 * UNIT], (-1, 2))
     tips = tips[gap(symbol.mark, tips) < 0.12]
     if len(tips) != len(symbol.pins):
         return symbol
@@ -62,8 +61,9 @@ def _reseated(symbol: Symbol, ends: list[Arm]) -> Symbol:
     return replace(symbol, pins=dict(zip(symbol.pins, tips[linear_sum_assignment(apart**2)[1]], strict=True)))
 
 
-def as_wired(symbol: Symbol, ends: list[Arm]) -> Symbol:
-    return _with_drawn_pins(_reseated(symbol, ends), ends)
+def as_wired(symbols: list[Symbol], ends: list[Arm]) -> list[Symbol]:
+    tips = np.reshape([end.points[0] for end in ends if len(end.points) > 0.5 * UNIT], (-1, 2))
+    return [_with_drawn_pins(_reseated(symbol, tips), ends) for symbol in symbols]
 
 
 def _back_role(symbol: Symbol, behind: list[str], at_control: list[str]) -> str:

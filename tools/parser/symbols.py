@@ -163,7 +163,7 @@ def with_rays(sheet: Sheet, symbol: Symbol, lettering: list[Mark]) -> Symbol:
     """A diode's box may leave out the rays that make it an LED, so look too at a side that has loose ink."""
     across = np.eye(2)[np.ptp(list(symbol.pins.values()), axis=0).argmin()] * 0.6 * symbol.mark.size.max()
     boxes = [tuple(np.add(symbol.mark.box, side)) for side in ((*-across, 0, 0), (0, 0, *across))]
-    loose = (sheet.view > 60) & (cv2.dilate(sheet.wires, np.ones((5, 5), np.uint8)) < 0.3)
+    loose = sheet.off_wires.copy()
     for mark in (symbol.mark, *lettering):
         loose[window(mark.box, 2)] = False
     if not (boxes := [box for box in boxes if loose[window(box)].mean() > 0.015]):

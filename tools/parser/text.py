@@ -148,8 +148,11 @@ def _carries_on(first: Label, second: Label) -> bool:
 
 def _rejoined(sheet: Sheet, labels: list[Label]) -> list[Label]:
     joined: list[Label] = []
+    reach = 2.4 * max((label.mark.size[1] for label in labels), default=0)
     for label in sorted(labels, key=lambda label: label.mark.box[0]):
-        at = next((at for at, earlier in enumerate(joined) if _carries_on(earlier, label)), None)
+        leftmost = label.mark.box[0] - reach
+        near = (at for at, earlier in enumerate(joined) if earlier.mark.box[2] > leftmost)
+        at = next((at for at in near if _carries_on(joined[at], label)), None)
         if at is not None:
             start = joined.pop(at)
             corners = np.reshape([start.mark.box, label.mark.box], (-1, 2))

@@ -104,7 +104,7 @@ def trace(sheet: Sheet, symbols: list[Symbol]) -> Tracing:
     tidied = without_outlines(only_inked(mask, sheet) if skeleton.is_ruled else mask, skeleton.paths, symbols)
     skeleton = skeleton if np.array_equal(tidied, mask) else thin_out(tidied)
     skeleton = with_stubs(skeleton, pins)
-    tracing = Tracing([as_wired(symbol, skeleton.free_ends) for symbol in symbols], skeleton)
+    tracing = Tracing(as_wired(symbols, skeleton.free_ends), skeleton)
     sure, tracing.unclaimed_ends = tracing.sure, _attach_pins(tracing)
     pinned = {sure[n, pin]: symbol.kind for n, symbol in enumerate(tracing.symbols) for pin in symbol.pins}
     leads = {path: pinned[sure[path]] for path in range(len(skeleton.paths)) if sure[path] in pinned}
