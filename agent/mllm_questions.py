@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from string import ascii_uppercase
 
 from ..prompts import with_options, wordings
-from ..serving.formats import FINAL, YES_OR_NO, count_in, final_answer, letters_in, names_in, verdict_in
+from ..serving.formats import FINAL, YES_OR_NO
+from ..serving.replies import count_in, final_answer, letters_in, names_in, verdict_in
 from ..tools.circuit import KINDS
 from ..tools.circuit.names import is_ground, is_supply, listed, plain
 from ..tools.errors import WiresightError

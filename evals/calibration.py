@@ -22,7 +22,7 @@ from .pages.lettering import Fonts
 from .pages.page import Page, Symbol
 from .pages.render import random_picture
 
-_BANDS = (0, 0.1, 0.2, 0.35, 1)
+_BANDS = (0, 0.095, 0.2, 0.35, 1)
 
 
 @dataclass(frozen=True)

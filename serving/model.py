@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 SHIPPED = "circuit-mllm"
 LATENT_CONFIG = "latent_config.json"
-NEEDS_EXTRA = 'needs the mllm extra (in the clone, run scripts/run --mllm, or pip install ".[mllm]")'
+NEEDS_EXTRA = "needs the mllm extra (in the clone, run scripts/run --mllm)"
 
 
 def _setting(name: str, pattern: str = ".*", allowed: str = "") -> str:

@@ -120,3 +120,10 @@ def test_a_circuit_that_cannot_be_simulated_gets_one_line(saved):
         1,
         "V1 and L1 form a loop with no resistance, so there is no DC solution.\n",
     )
+
+
+def test_an_impedance_states_its_assumptions(saved):
+    file = saved("V1 in 0 5\nR1 in a 1k\nD1 a 0 unheard_of")
+    simulated = in_process("simulate", file, "impedance", "-p", "V(a,0)", "--at", "1k").stdout
+    asked = in_process("ask", file, "-q", "What is the impedance between a and ground at 1 kHz?").stdout
+    assert "D1" in simulated.partition("Assumed")[2] and "D1" in asked.partition("Assumed")[2]

@@ -6,6 +6,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+from manual import ROOT, blocks
 from PIL import Image
 from stand_ins import vision_server
 from test_cli import in_process, json_lines
@@ -15,12 +16,6 @@ from wiresight.evals.harness.question_sets import QuestionSet
 from wiresight.evals.speed import features, inputs
 from wiresight.serving.model import Mllm
 from wiresight.tools import WiresightError, diff, read_netlist
-
-DOCS = Path(__file__).parent.parent / "docs"
-
-
-def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.S)
 
 
 def figures(*arguments):
@@ -74,7 +69,7 @@ def test_the_manuals_commands_run():
 
 
 def test_the_command_pages_example_runs(monkeypatch):
-    monkeypatch.chdir(DOCS.parent)
+    monkeypatch.chdir(ROOT)
     done = in_process(*shlex.split(blocks("commands.md", "sh")[0])[1:])
     assert [len(circuit["parts"]) for circuit in json_lines(done.stdout)] == [6, 6]
 

@@ -59,7 +59,7 @@ def disguised(circuit, chance):
         ("anode=mid cathode=out", "anode=out cathode=mid", "terminals", False, (8, 0, 0)),
         ("a=mid b=0", "a=loose b=0", "connectivity", False, (6, 0, 2)),
         ("a=mid b=0", "a=out b=0", "connectivity", False, (6, 2, 2)),
-        ("| resistor R2 2k a=mid b=0", "", "components connectivity", False, (4, 0, 4)),
+        ("| resistor R2 2k a=mid b=0", "", "components connectivity text", False, (4, 0, 4)),
     ],
 )
 def test_each_slip_is_charged_to_its_own_dimension(nets, old, new, dimensions, wiring, pairs):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from random import Random
@@ -9,6 +10,7 @@ from random import Random
 import pytest
 import torch
 import typer
+from manual import ROOT
 from PIL import Image
 from safetensors.torch import load_file
 from tiny_models import save_dino, save_qwen
@@ -126,3 +128,10 @@ def test_two_processes_train_one_model(folder, adapter):
     done = subprocess.run([*launch, "--master-port", "0", *training], env=settings, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert load(str(folder / "shared")).latents.latent_size == 3
+
+
+def test_the_manuals_options_are_the_commands():
+    app, page = typer.Typer(), (ROOT / "docs/training.md").read_text(encoding="utf-8").partition("## Circuit-MLLM")[2]
+    app.command()(command.main)
+    known = {name for option in typer.main.get_command(app).params for name in option.opts + option.secondary_opts}
+    assert len(used := set(re.findall(r"--[a-z][\w-]+", page)) - {"--multi_gpu"}) > 9 and used <= known

@@ -14,8 +14,8 @@ MAY_IMPORT = {
     "serving": {"prompts", "weights"},
     "agent": {"prompts", "serving", "tools", "weights"},
     "evals": {"agent", "prompts", "serving", "tools", "weights"},
-    "ui": {"agent", "evals", "serving", "tools", "weights"},
-    "training": {"agent", "evals", "serving", "tools", "weights"},
+    "ui": {"agent", "evals", "prompts", "serving", "tools", "weights"},
+    "training": {"agent", "evals", "prompts", "serving", "tools", "weights"},
 }
 WITHOUT_TORCH_OR_NETWORK = """
 import sys

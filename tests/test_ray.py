@@ -5,9 +5,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
+from manual import ROOT, blocks
 from stand_ins import square
 from test_cli import in_process, json_lines
-from test_harness import DOCS, blocks
 from wiresight.tools.workers import Crash, Workers
 
 pytestmark = pytest.mark.skipif(not find_spec("ray"), reason="needs the ray extra")
@@ -45,7 +45,7 @@ def test_results_keep_their_order_and_a_death_costs_one_item(address):
 
 
 def test_the_manuals_command_gives_what_this_process_does(address, monkeypatch):
-    monkeypatch.chdir(DOCS.parent)
+    monkeypatch.chdir(ROOT)
     arguments = blocks("commands.md", "sh")[1].replace("127.0.0.1:6379", address).split()[1:]
     there, here = in_process(*arguments, "--workers", 1), in_process(*arguments[:-2])
     assert (there.exit_code, there.stdout) == (0, here.stdout) and len(json_lines(there.stdout)) == 2

@@ -9,13 +9,13 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 
 import httpx
 import pytest
 from circuits import DIVIDER, text_of
 from gradio_client import Client
 from gradio_client.exceptions import AppError
+from manual import ROOT, blocks
 from starlette.responses import Response
 from wiresight.agent.saving import open_database
 from wiresight.evals.load import hold_class
@@ -25,7 +25,6 @@ from wiresight.ui import chats, server
 from wiresight.ui.guard import Guard
 from wiresight.ui.uploads import Inbox
 
-ROOT = Path(__file__).parent.parent
 CURRENT = "What is the current through R1?"
 NO_WAY_OUT = """
 import sys
@@ -167,7 +166,7 @@ def test_a_damaged_chat_leaves_the_page_usable(address, folder):
 
 @pytest.mark.parametrize(("example", "printed"), [(0, r"0\.002\d* A\n8 V"), (1, "8 V")])
 def test_the_api_and_mcp_examples_run(address, example, printed):
-    code = re.findall("```python\n(.*?)```", (ROOT / "docs/chat.md").read_text(encoding="utf-8"), re.S)[example]
+    code = blocks("chat.md", "python")[example]
     command = [sys.executable, "-c", code.replace("http://127.0.0.1:7860", address)]
     done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
     assert re.search(printed, done.stdout), done.stderr

@@ -5,9 +5,9 @@ import shlex
 import numpy as np
 import pytest
 from huggingface_hub import snapshot_download
+from manual import ROOT, blocks
 from PIL import Image
 from test_cli import in_process, wiresight
-from test_harness import DOCS, blocks
 from wiresight.agent import Mllm
 
 
@@ -42,7 +42,7 @@ def test_the_base_may_come_from_a_folder(picture):
 
 
 def test_the_manuals_examples_run(monkeypatch, capsys):
-    monkeypatch.chdir(DOCS.parent)
+    monkeypatch.chdir(ROOT)
     exec(blocks("serving.md", "python")[0])
     assert capsys.readouterr().out == "resistor False\n"
     done = wiresight(*shlex.split(blocks("serving.md", "sh")[0].splitlines()[1])[1:])

@@ -11,7 +11,8 @@ from wiresight.evals.pages.examples import amplifier
 from wiresight.evals.pages.lettering import Fonts
 from wiresight.evals.pages.render import render
 from wiresight.evals.tasks import TASKS, Examiner
-from wiresight.serving.formats import as_text, count_in, final_answer, letters_in, names_in, verdict_in
+from wiresight.serving.formats import as_text
+from wiresight.serving.replies import count_in, final_answer, letters_in, names_in, verdict_in
 from wiresight.tools import topology
 from wiresight.training.mllm.lessons import Syllabus
 
@@ -71,6 +72,11 @@ def test_lessons_come_in_the_papers_mix(circuit):
         (count_in, "There are three: R1, R2 and R3.", 3),
         (count_in, "R1 is one of 12. **The final answer is:** 12", 12),
         (count_in, "R1", None),
+        (count_in, "<think>2 or 3?</think>twenty-one", 21),
+        (count_in, "3 resistors and 2 capacitors, so 5 in total", 5),
+        (count_in, "The final answer is: 3 + 2 = 5", 5),
+        (letters_in, "The final answer is: A\n\nOption B is wrong.", "A"),
+        (names_in, "The final answer is: R2 & R4.\nNot R5.", ["R2", "R4"]),
         (names_in, "The final answer is: R1, C2 and Q1.", ["R1", "C2", "Q1"]),
     ],
 )

@@ -115,6 +115,7 @@ def _read_picture(path: Path, page: int, number: int | None) -> Circuit:
 def load(file: str | os.PathLike[str]) -> Circuit:
     """Raises UnreadableInput, whose message says why."""
     path, page, number = located(file)
+    source = os.fsencode(file).decode(errors="replace")  # a name in another encoding could not be put in JSON
     try:
         if not path.is_file():
             raise UnreadableInput(f"{path} {'is not a file' if path.exists() else 'does not exist'}.")
@@ -126,10 +127,10 @@ def load(file: str | os.PathLike[str]) -> Circuit:
         if not picture and (page != 1 or number):
             raise UnreadableInput(f"{path.name} is not a picture, so it has no page or circuit to choose.")
         if not picture:
-            return from_text(_decoded(path), path.name).changed(source=os.fspath(file))
+            return from_text(_decoded(path), path.name).changed(source=source)
     except OSError as error:
         raise UnreadableInput(f"{path} cannot be read: {error.strerror}.") from None
-    return _read_picture(path, page, number).changed(source=os.fspath(file))
+    return _read_picture(path, page, number).changed(source=source)
 
 
 def with_models(circuit: Circuit, file: str | os.PathLike[str]) -> Circuit:

@@ -16,11 +16,11 @@ from PIL import Image, ImageFont
 from .circuit import GROUND, KINDS, Circuit, Part
 from .circuit.model import Doubt
 from .circuit.values import engineering
+from .parser.arrays import Box
 from .parser.ink import ink_of
 from .parser.picture import open_picture
 
 Point = tuple[float, float]
-Box = tuple[float, float, float, float]
 
 _SIDE, _CELL = 1200, 4
 _SURROUNDINGS = 0.35  # of the drawing's size: enough to show its labels, and a part that was missed

@@ -6,6 +6,7 @@ Each command imports what it needs as it runs, so that `--help` is quick.
 import json
 import os
 import sys
+import traceback
 from collections.abc import Iterable
 from contextlib import closing
 from enum import StrEnum
@@ -169,11 +170,11 @@ def diff(first: Path, second: Path, as_json: Json = False) -> None:
 
     try:
         circuits = loading.load(first), loading.load(second)
-    except WiresightError as error:
-        _fail(error, 2)
+        found = comparison.diff(*circuits)
+    except Exception as error:  # an uncaught one would exit with 1, which says that they differ
+        _fail(error if isinstance(error, WiresightError) else traceback.format_exc(), 2)
     for circuit in circuits:
         _warn_of(circuit)
-    found = comparison.diff(*circuits)
     lines = "\n".join(difference.message for difference in found.differences) or "The circuits are the same."
     typer.echo(json.dumps({"same": found.same} | found.model_dump(), ensure_ascii=False) if as_json else lines)
     raise typer.Exit(int(not found.same))
@@ -198,7 +199,7 @@ def simulate(
 ) -> None:
     """Run one analysis; by default the DC operating point."""
     from ..tools.loading import load, with_models
-    from .reports import Request, report
+    from .simulate_command import Request, report
 
     circuit = reduce(with_models, models or [], load(file))
     _warn_of(circuit)

@@ -16,6 +16,7 @@ from starlette.staticfiles import StaticFiles
 
 from ..agent import Conversation, Endpoint
 from ..tools.errors import UnreadableInput, WiresightError
+from ..tools.text_files import numbered_lines
 from .api import add_endpoints
 from .chat import MOST_AT_ONCE, Page
 from .chats import Chats
@@ -35,11 +36,11 @@ _GRADIO_SETTINGS = {
 
 def read_logins(file: Path) -> list[tuple[str, str]]:
     logins = []
-    for number, line in enumerate(file.read_text("utf-8-sig", "replace").splitlines(), 1):
+    for number, line in numbered_lines(file):
         name, _, password = (field.strip() for field in line.partition(":"))
-        if line.strip() and not (name and password):
+        if not (name and password):
             raise UnreadableInput(f"{file}, line {number}: write name:password.")
-        logins += [(name, password)] * bool(name)
+        logins.append((name, password))
     if not logins:
         raise UnreadableInput(f"{file} holds no name:password line.")
     return logins
@@ -53,7 +54,7 @@ def _warm_up() -> None:
 
 def serve(host: str, port: int | None, open_browser: bool, logins: Path | None, data: Path | None, mcp: bool) -> None:
     if mcp and not find_spec("mcp"):
-        raise WiresightError('--mcp needs the mcp extra: in the clone, run pip install ".[mcp]".')
+        raise WiresightError("--mcp needs the mcp extra: in the clone, run scripts/setup mcp.")
     Conversation()  # a misspelt setting stops the start, and not each visitor
     auth = read_logins(logins) if logins else None
     data = (data or user_data_path("wiresight", appauthor=False)).resolve()

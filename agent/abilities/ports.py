@@ -112,20 +112,25 @@ def _own_impedance(circuit: Circuit, query: Query, of: Target) -> complex:
 def impedance(upload: Upload, query: Query) -> Finding:
     circuit, of = upload.circuit, query.of
     if of and not query.to and of.is_whole_part and of.whole(circuit).family in ("resistor", "capacitor", "inductor"):
-        ohms, place = _own_impedance(circuit, query, of), f"of {of}"
+        ohms, assumed, place = _own_impedance(circuit, query, of), (), f"of {of}"
     else:
         port = port_of(circuit, query)
-        ohms, place = spice.impedance(circuit, query.hertz or drawn_hertz(circuit), *port), _place(port)
+        ohms, assumed = spice.impedance_and_assumptions(circuit, query.hertz or drawn_hertz(circuit), *port)
+        place = _place(port)
     if not cmath.isfinite(ohms):
         raise CannotSimulate(f"The impedance {place} is infinite.")
     at = f" at {engineering(query.hertz, 'Hz')}" if query.hertz else ""
     if query.quantity == "reactance":
         sort = "inductive" if ohms.imag > 0 else "capacitive"
         return simulated(
-            abs(ohms.imag), "Ω", f"{engineering(abs(ohms.imag), 'Ω')}, {sort}, is the reactance {place}{at}.", query, ()
+            abs(ohms.imag),
+            "Ω",
+            f"{engineering(abs(ohms.imag), 'Ω')}, {sort}, is the reactance {place}{at}.",
+            query,
+            assumed,
         )
     degrees = round(math.degrees(cmath.phase(ohms)), 6)
     real, imaginary = (round(part / abs(ohms or 1), 7) * abs(ohms) for part in (ohms.real, ohms.imag))
     parts = f"{engineering(real, 'Ω')} {'−' if imaginary < 0 else '+'} j{engineering(abs(imaginary), 'Ω')}"
     text = f"{engineering(abs(ohms), 'Ω')} ∠ {degrees:.4g}°, or {parts}, is the impedance {place}{at}."
-    return simulated(abs(ohms), "Ω", text, query, (), Result(value=degrees, unit="deg", text=f"{degrees:.4g}°"))
+    return simulated(abs(ohms), "Ω", text, query, assumed, Result(value=degrees, unit="deg", text=f"{degrees:.4g}°"))

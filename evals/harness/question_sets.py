@@ -11,7 +11,7 @@ from typing import Self
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator, model_validator
 
 from ...agent.language.choices import split_options
-from ...serving.formats import final_answer, verdict_in
+from ...serving.replies import final_answer, verdict_in
 from ...tools.errors import UnreadableInput
 from ...tools.text_files import checked, numbered_lines
 from ..tasks import TASKS, Examiner, Question
@@ -27,8 +27,9 @@ _IMAGE_TOKEN = re.compile(r"<image>")
 def _task_of(question: str, answer: str) -> str:
     """The authors' lines do not name it."""
     stem, options = split_options(question)
-    if not options and answer.isdigit():
-        has_a_kind = families_in(stem) or re.search(r"(?i)transistor|source|gate|fet|\bmos|bjt", stem)
+    if re.search(r"(?i)how many|number of|\bcount\b", stem) or not options and answer.isdigit():
+        counted = re.split(r"(?i),? \(?(?:such as|including|e\.g)", stem)[0]
+        has_a_kind = families_in(counted) or re.search(r"(?i)transistor|source|gate|fet|\bmos|bjt", counted)
         if not (has_a_kind or re.search(r"(?i)component|part|element|device", stem)):
             raise ValueError('what is counted is unclear; add "task": "total_count" or "type_count"')
         return "type_count" if has_a_kind else "total_count"
@@ -36,7 +37,12 @@ def _task_of(question: str, answer: str) -> str:
         options or verdict_in(answer) is not None
     ):
         return "judgement"
-    return "identification" if re.search(r"(?i)connect|share|wired|joined|attached", stem) else "element_class"
+    is_about_wiring = re.search(r"(?i)connect|share|wired|joined|attached", stem)
+    return (
+        "identification"
+        if is_about_wiring and not re.search(r"(?i)(what|which) (type|kind) ", stem)
+        else "element_class"
+    )
 
 
 class Asked(BaseModel):

@@ -3,7 +3,7 @@
 import re
 
 from ...agent.language.choices import split_options
-from ...serving.formats import count_in, final_answer, letters_in, names_in, verdict_in
+from ...serving.replies import count_in, final_answer, letters_in, names_in, verdict_in
 from ...tools.circuit import KINDS
 from ...tools.circuit.names import plain
 
@@ -57,6 +57,9 @@ def _letters(answer: str, task: str, stem: str, options: dict[str, str]) -> list
         return letters if set(letters) <= options.keys() else quoted or letters
     if marked := sorted({first or second for first, second in _MARKED_LETTER.findall(answer)} & options.keys()):
         return sorted({*marked, *letters_in(answer)} & options.keys()) if task == "identification" else marked
+    within = [letter for letter, text in options.items() if re.search(rf"(?i)\b{re.escape(text)}\b", answer)]
+    if task == "element_class" and len(within) == 2 and len(families_in(answer)) == 1:  # a zener diode is no mere diode
+        return quoted or [max(within, key=lambda letter: len(options[letter]))]
     said = set(_said(answer, task, stem))
     meant = [letter for letter, text in options.items() if (means := set(_said(text, task, ""))) and means <= said]
     return (

@@ -111,6 +111,8 @@ def _items_done(file: BinaryIO, run: Run) -> set[int]:
 
 def record(path: Path, run: Run, results_but: Callable[[set[int]], Any]) -> None:
     """Add to the file what it lacks. `results_but` generates the results of all but the given items."""
+    if path.exists() and not path.is_file():
+        raise UnreadableInput(f"{path} must be a regular file, since a run resumes from it.")
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a+b") as file:
         try:

@@ -140,6 +140,10 @@ def _faults(reference: Circuit, reading: Circuit, match: Match, pins: Pins) -> I
     for true in reference.parts:
         if true.name not in match.parts:
             yield Fault(dimension="components", message=f"{true.name} ({KINDS[true.kind].noun}) is missed.")
+            if true.label or true.value is not None:
+                yield Fault(dimension="text", message=f"{true.name}'s label is missed with it.")
+            if len({role(true, pin, True) for pin in true.pins}) > 1:
+                yield Fault(dimension="terminals", message=f"{true.name}'s terminals are missed with it.")
             continue
         read = reading.by_name[match.parts[true.name]]
         for dimension, words in _part_faults(true, read, pins):

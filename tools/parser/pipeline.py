@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
 from hashlib import sha256
-from pathlib import Path
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from .hypotheses import settle
 from .ink import ink_of
 from .marked import read_marks
 from .net_labels import settle_links
-from .picture import Picture, open_picture
+from .picture import Picture
 from .symbols import SURE, Symbol, classify
 from .text import Label, quarter_turns_to_upright, read_labels
 from .tracing import Tracing
@@ -96,7 +95,3 @@ def read_picture(picture: Picture, name: str = "The picture") -> Circuit:
     if (key := (picture.rgb.shape, picture.zoom, sha256(picture.rgb.tobytes()).digest())) not in kept:
         kept[key] = read()
     return kept[key]
-
-
-def parse_picture(path: Path) -> Circuit:
-    return read_picture(open_picture(path), path.name)

@@ -1,4 +1,4 @@
-from .ac import Phasors, Response, frequency_response, impedance, phasors
+from .ac import Phasors, Response, frequency_response, impedance, impedance_and_assumptions, phasors
 from .curves import Curve
 from .equivalents import Thevenin, resistance, thevenin
 from .operating_point import OperatingPoint, operating_point
@@ -8,6 +8,6 @@ from .transient import step_response, switching, transient
 
 __all__ = [
     "Current", "Curve", "OperatingPoint", "Phasors", "Probe", "Response", "Thevenin", "Voltage", "dc_sweep",
-    "find_value", "frequency_response", "impedance", "operating_point", "phasors", "read_probe", "resistance",
-    "step_response", "switching", "thevenin", "transient",
+    "find_value", "frequency_response", "impedance", "impedance_and_assumptions", "operating_point", "phasors",
+    "read_probe", "resistance", "step_response", "switching", "thevenin", "transient",
 ]  # fmt: skip

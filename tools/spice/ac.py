@@ -141,12 +141,18 @@ def frequency_response(circuit: Circuit, output: Probe, source: str | None = Non
     return Response(prepared, output, traces.swept, prepared.trace(traces, output), (driving, *prepared.assumptions))
 
 
-def impedance(circuit: Circuit, hertz: float, first: str, second: str, without: tuple[str, ...] = ()) -> complex:
-    """Between two nets, with the named parts taken out: leave a source out to get what it sees."""
+def impedance_and_assumptions(
+    circuit: Circuit, hertz: float, first: str, second: str, without: tuple[str, ...] = ()
+) -> tuple[complex, tuple[str, ...]]:
     nets = circuit.net(second), circuit.net(first)
     tested = circuit.with_added("current_source", nets, 0.0).without(*(circuit.part(n).name for n in without))
     prepared = _prepared(tested, {tested.parts[-1].name: 1}, hertz)
-    return complex(prepared.trace(_between(prepared, hertz, hertz, 1), Voltage(first, second))[0])
+    return complex(prepared.trace(_between(prepared, hertz, hertz, 1), Voltage(first, second))[0]), prepared.assumptions
+
+
+def impedance(circuit: Circuit, hertz: float, first: str, second: str, without: tuple[str, ...] = ()) -> complex:
+    """Between two nets, with the named parts taken out: leave a source out to get what it sees."""
+    return impedance_and_assumptions(circuit, hertz, first, second, without)[0]
 
 
 @dataclass(frozen=True)

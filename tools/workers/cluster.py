@@ -44,7 +44,7 @@ def on_cluster(job: Job, count: int | None, address: str) -> Iterator[tuple[Call
         import ray
         from ray.exceptions import NodeDiedError, OutOfMemoryError, RayError, WorkerCrashedError
     except ImportError:
-        raise WiresightError('--ray needs the ray extra: in the clone, pip install ".[ray]".') from None
+        raise WiresightError("--ray needs the ray extra: in the clone, run scripts/setup ray.") from None
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
     except (ConnectionError, RuntimeError, ValueError) as error:

@@ -167,8 +167,9 @@ def _phasor(request: Request) -> Report:
 
 
 def _impedance(request: Request) -> Report:
-    made, hertz = Report(), _number(_needed(request.at, "--at, a frequency"))
-    made.add_complex("impedance", "Ω", spice.impedance(request.circuit, hertz, *request.port, request.without))
+    hertz = _number(_needed(request.at, "--at, a frequency"))
+    ohms, assumptions = spice.impedance_and_assumptions(request.circuit, hertz, *request.port, request.without)
+    (made := Report(assumptions)).add_complex("impedance", "Ω", ohms)
     return made
 
 
