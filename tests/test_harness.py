@@ -150,12 +150,12 @@ def test_a_served_model_is_prompted_capped_and_charged_for_a_failed_request(coun
 
 def test_a_model_in_process_sees_each_pictures_questions_together(counts, monkeypatch):
     seen = []
-    words = SimpleNamespace(tokenizer=SimpleNamespace(decode=lambda *_, **__: "The final answer is: 1"))
-    model = SimpleNamespace(
-        tokens=lambda picture, question, most: seen.append((picture.getpixel((0, 0))[0], question[-2], most)) or [],
-        backbone=SimpleNamespace(processor=words),
-    )
-    monkeypatch.setattr(Mllm, "in_process", lambda _: model)
+
+    def reply(picture, question, most):
+        seen.append((picture.getpixel((0, 0))[0], question[-2], most))
+        return "The final answer is: 1"
+
+    monkeypatch.setattr(Mllm, "in_process", lambda _: SimpleNamespace(reply=reply))
     summary = figures("qa", counts, "--answerer", "mllm", "--max-tokens", 9, "--out", "out.jsonl", "--workers", 0)
     assert seen == [(200 + int(n) % 2, n, 9) for n in "024135"]
     assert round(summary["figures"]["all"]["total_count"]["value"]) == 33

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import sys
 from random import Random
@@ -123,9 +124,11 @@ def test_the_last_stage_is_the_longest_and_feeds_back():
 
 def test_two_processes_train_one_model(folder, adapter):
     launch = [sys.executable, "-m", "torch.distributed.run", "--nproc-per-node", "2", "--master-addr", "127.0.0.1"]
-    training = ["-m", "wiresight.training.mllm", *options(folder, "shared", "--latents", "3", "--seed", "1")]
+    training = ["-m", "--", "wiresight.training.mllm", *options(folder, "shared", "--latents", "3", "--seed", "1")]
     settings = os.environ | {"ACCELERATE_USE_CPU": "1", "GLOO_SOCKET_IFNAME": "lo"}
-    done = subprocess.run([*launch, "--master-port", "0", *training], env=settings, capture_output=True, text=True)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        launch += ["--master-port", str(probe.getsockname()[1])]
+    done = subprocess.run([*launch, *training], env=settings, capture_output=True, text=True, timeout=600)
     assert done.returncode == 0, done.stderr
     assert load(str(folder / "shared")).latents.latent_size == 3
 
